@@ -1,0 +1,1 @@
+"""The researcher's loop: score, evaluate, ablate and plot."""

@@ -1,0 +1,1 @@
+"""From a document to its targets: clean the text, analyse it, and look its words up."""

@@ -1,0 +1,1 @@
+"""A model is one SQLite file, described by schema.sql."""
