@@ -61,7 +61,7 @@ CREATE TABLE word_smoothing (
     PRIMARY KEY (module_id, word)
 ) WITHOUT ROWID;
 
--- Each module numbers its contexts 0, 1, 2..., so the largest id plus one is Lidstone's N.
+-- Each module numbers its own contexts 0, 1, 2...
 CREATE TABLE contexts (
     module_id INTEGER NOT NULL REFERENCES modules,
     id INTEGER NOT NULL,
@@ -123,19 +123,24 @@ CROSS JOIN tallies t ON t.sense_id = s.id AND t.module_id = m.id
 CROSS JOIN contexts c ON c.module_id = m.id AND c.id = t.context_id;
 
 -- p = P(context | sense) = (n + smoothing) / (total + smoothing * contexts), for the pairs seen.
+-- `total` is the sense's sum of n, and `contexts` is how many the module saw with the word.
 CREATE VIEW probabilities AS
 SELECT *, (n + smoothing) / (total + smoothing * contexts) AS p
 FROM (
     SELECT
-        s.word, s.key AS sense, m.name AS module, c.text AS context, t.n,
-        (SELECT sum(n) FROM tallies WHERE sense_id = s.id AND module_id = m.id) AS total,
-        (SELECT max(id) + 1 FROM contexts WHERE module_id = m.id) AS contexts,
-        coalesce(w.smoothing, m.smoothing) AS smoothing
-    FROM senses s
-    CROSS JOIN modules m
-    CROSS JOIN tallies t ON t.sense_id = s.id AND t.module_id = m.id
-    CROSS JOIN contexts c ON c.module_id = m.id AND c.id = t.context_id
-    LEFT JOIN word_smoothing w ON w.module_id = m.id AND w.word = s.word
+        word, sense, module, context, n, smoothing, contexts,
+        sum(n) OVER (PARTITION BY word, module, sense) AS total
+    FROM (
+        SELECT *, max(place) OVER (PARTITION BY word, module) AS contexts
+        FROM (
+            SELECT
+                c.*, coalesce(w.smoothing, m.smoothing) AS smoothing,
+                dense_rank() OVER (PARTITION BY c.word, c.module ORDER BY c.context) AS place
+            FROM counts c
+            CROSS JOIN modules m ON m.name = c.module
+            LEFT JOIN word_smoothing w ON w.module_id = m.id AND w.word = c.word
+        )
+    )
 );
 
 CREATE VIEW glosses AS

@@ -35,7 +35,9 @@ RIVER = [
     "They pulled the boat from the water onto the bank.",
     "Willows line the far bank of the river.",
 ]
-BANK_ROWS = [(text, "bank", "money") for text in MONEY] + [(text, "bank", "river") for text in RIVER]
+BANK_ROWS = [(text, "bank", "money") for text in MONEY] + [
+    (text, "bank", "river") for text in RIVER
+]
 
 
 def write_table(path, rows, header=("text", "word", "sense")):
@@ -54,7 +56,9 @@ def wsd(*arguments, stdin=None, status=0):
 def spawn(*arguments, status=0, env=None, **options):
     """Run the command in a process of its own."""
     environment = os.environ | {name: str(value) for name, value in (env or {}).items()}
-    done = subprocess.run([*WSD, *map(str, arguments)], capture_output=True, text=True, env=environment, **options)
+    done = subprocess.run(
+        [*WSD, *map(str, arguments)], capture_output=True, text=True, env=environment, **options
+    )
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr
     return done
@@ -75,7 +79,9 @@ def counts(path):
 
 def module(name, components=(), **members):
     """A module from functions named after hooks, and declarations."""
-    marked = {key: wsdcore.hookimpl(value) if callable(value) else value for key, value in members.items()}
+    marked = {
+        key: wsdcore.hookimpl(value) if callable(value) else value for key, value in members.items()
+    }
     return wsdcore.Module(name, SimpleNamespace(components=components, **marked))
 
 
@@ -88,6 +94,16 @@ def fixture_lexicon(path, senses):
             word, _, code = key.partition("%")
             readings.append((word, "nvara"[int(code[0]) - 1]))
             db.execute("INSERT INTO synsets VALUES (?, ?, ?, 'a gloss')", (i, f"{word}.{i}", i))
-            row = i, word, key, readings[-1][1], word, fold(word), readings.count(readings[-1]), frequency, i
+            row = (
+                i,
+                word,
+                key,
+                readings[-1][1],
+                word,
+                fold(word),
+                readings.count(readings[-1]),
+                frequency,
+                i,
+            )
             db.execute("INSERT INTO senses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
     return path

@@ -19,7 +19,9 @@ def doc(tagged):
 
 def target(store, lemma, tagged, index, key=None):
     candidates = store.lexicon.candidates(store.lexicon.of_lemma(lemma, None))
-    return Target(doc(tagged), index, index + 1, candidates, (store.lexicon.by_key(key),) if key else ())
+    return Target(
+        doc(tagged), index, index + 1, candidates, (store.lexicon.by_key(key),) if key else ()
+    )
 
 
 def trained(path, senses, modules, examples):
@@ -29,9 +31,13 @@ def trained(path, senses, modules, examples):
             writing.add_module(db, find(name))
         db.execute("UPDATE modules SET smoothing = 0")
         store, writer = Store(path, db), writing.TallyWriter(db)
-        targets = Targets(target(store, key.partition("%")[0], *place, key) for *place, key in examples)
+        targets = Targets(
+            target(store, key.partition("%")[0], *place, key) for *place, key in examples
+        )
         for module in filter(lambda module: module.counts, map(find, modules)):
-            writer.add(store.settings[module.name].id, module.count(targets, module.observe(targets)))
+            writer.add(
+                store.settings[module.name].id, module.count(targets, module.observe(targets))
+            )
         writer.flush()
     return Store(path)
 
@@ -40,7 +46,10 @@ def likelihoods(store, name, *place):
     """The paper's P(context | sense), by key."""
     targets = Targets([target(store, *place)])
     logs = Matches(name, targets, find(name).observe(targets), store).log_likelihood(0.0)
-    return {sense.key: pytest.approx(p, abs=1e-9) for sense, p in zip(targets[0].senses, np.exp(logs), strict=True)}
+    return {
+        sense.key: pytest.approx(p, abs=1e-9)
+        for sense, p in zip(targets[0].senses, np.exp(logs), strict=True)
+    }
 
 
 def test_table_1_adds_the_inverted_rank(tmp_path):
@@ -51,12 +60,22 @@ def test_table_1_adds_the_inverted_rank(tmp_path):
 
 
 def test_table_3_sums_tags_into_parts_of_speech(tmp_path):
-    senses = {"dance%2:38:00::": 0, "abandon%1:07:00::": 0, "abandon%1:12:00::": 0, "abandon%2:40:00::": 0}
+    senses = {
+        "dance%2:38:00::": 0,
+        "abandon%1:07:00::": 0,
+        "abandon%1:12:00::": 0,
+        "abandon%2:40:00::": 0,
+    }
     lexicon = Store(fixture_lexicon(tmp_path / "s.db", senses)).lexicon
     sentence = doc("She_PPHS1 danced_VVD with_IW abandon_NN1")
     sentence.user_data["tags"] = ["PPHS1", "VVD", "VVN", "II", "IW", "NN1", "VV0"]
     sentence.user_data["tag_probabilities"] = np.array(
-        [[1, 0, 0, 0, 0, 0, 0], [0, 0.98, 0.02, 0, 0, 0, 0], [0, 0, 0, 0.05, 0.95, 0, 0], [0, 0, 0, 0, 0, 0.96, 0.04]]
+        [
+            [1, 0, 0, 0, 0, 0, 0],
+            [0, 0.98, 0.02, 0, 0, 0, 0],
+            [0, 0, 0, 0.05, 0.95, 0, 0],
+            [0, 0, 0, 0, 0, 0.96, 0.04],
+        ]
     )
     targets = Targets(
         Target(sentence, i, i + 1, lexicon.candidates(lexicon.of_lemma(lemma, None), none=True))
@@ -66,7 +85,9 @@ def test_table_3_sums_tags_into_parts_of_speech(tmp_path):
     contexts = module.observe(targets)
     assert contexts == pytest.approx(np.array([[0, 1, 0, 0, 0], [0.96, 0.04, 0, 0, 0]]))
     # Each noun sense gets the whole of 0.96, and smoothing keeps `none` alive.
-    noun, other_noun, verb, none = np.exp(targets.split(module.evidence(targets, contexts, None))[1])
+    noun, other_noun, verb, none = np.exp(
+        targets.split(module.evidence(targets, contexts, None))[1]
+    )
     assert noun == other_noun
     assert (noun - none) / (verb - none) == pytest.approx(0.96 / 0.04)
     assert none > 0
@@ -79,17 +100,24 @@ def test_table_4_pos0(tmp_path):
     assert likelihoods(store, "pos0", "shirt", "shirt_NN1", 0) == {noun: 8 / 9, verb: 0}
     assert likelihoods(store, "pos0", "shirt", "shirts_NN2", 0) == {noun: 1 / 9, verb: 0}
     assert likelihoods(store, "pos0", "shirt", "shirted_VVD", 0) == {noun: 0, verb: 1}
-    rows = sql(store.path, "SELECT sense, context, n, p FROM probabilities WHERE word = 'shirt' AND module = 'pos0'")
+    rows = sql(
+        store.path,
+        "SELECT sense, context, n, p FROM probabilities WHERE word = 'shirt' AND module = 'pos0'",
+    )
     assert sorted(rows) == [(noun, "NN1", 8, 8 / 9), (noun, "NN2", 1, 1 / 9), (verb, "VVD", 1, 1)]
 
 
 @pytest.mark.parametrize(
-    ("name", "trigram"), [("trigram-1", "JJ NN2 VVZ"), ("trigram0", "AT JJ NN2"), ("trigram1", "II AT JJ")]
+    ("name", "trigram"),
+    [("trigram-1", "JJ NN2 VVZ"), ("trigram0", "AT JJ NN2"), ("trigram1", "II AT JJ")],
 )
 def test_table_5_trigrams(tmp_path, name, trigram):
     adjective, noun = "algerian%3:01:00::", "algerian%1:18:00::"
     sentence = "to_II the_AT Algerian_JJ rebels_NN2 entails_VVZ"
-    others = ["was_VBDZ an_AT1 Algerian_JJ port_NN1 and_CC", "and_CC some_DD Algerian_JJ wine_NN1 for_IF"]
+    others = [
+        "was_VBDZ an_AT1 Algerian_JJ port_NN1 and_CC",
+        "and_CC some_DD Algerian_JJ wine_NN1 for_IF",
+    ]
     examples = [(text, 2, adjective) for text in [sentence, *others]]
     store = trained(tmp_path / "s.db", {adjective: 3, noun: 0}, [name], examples)
     assert find(name).observe(Targets([target(store, "algerian", sentence, 2)])) == [trigram]
@@ -115,7 +143,9 @@ def test_table_9_combination(tmp_path):
         return "{}_X admirable_JJ {}_X".format(*phrase.split())
 
     examples = [(tagged(phrase), 1, key) for key, own in phrases.items() for phrase in own]
-    store = trained(tmp_path / "s.db", {estimable: 3, pleasing: 1}, ["frequency", "lemma-1", "lemma1"], examples)
+    store = trained(
+        tmp_path / "s.db", {estimable: 3, pleasing: 1}, ["frequency", "lemma-1", "lemma1"], examples
+    )
     joint = []
     for phrase in ["most american", "most type"]:
         place = "admirable", tagged(phrase), 1
@@ -133,7 +163,9 @@ def test_figure_1_heads_table_8_relations_and_the_window(preiss):
 
     def observed(name, text, word):
         targets = preiss.targets([Document("", text)])
-        return next(c for t, c in zip(targets, find(name).observe(targets), strict=True) if t.text == word)
+        return next(
+            c for t, c in zip(targets, find(name).observe(targets), strict=True) if t.text == word
+        )
 
     assert observed("head0", "The school grounds are large.", "school") == "no head"
     assert observed("head1", "The school grounds are large.", "school") == "NP"

@@ -11,13 +11,22 @@ from hypothesis import strategies as st
 import wsdcore
 from helpers import counts, fixture_lexicon, module, sql, write_table
 from wsdcore.document import Document
-from wsdcore.modules import find
 
-SENSES = {"bank%1:14:00::": 9, "bank%1:17:01::": 4, "bank%2:38:00::": 0, "bat%1:05:00::": 1, "bat%1:06:00::": 0}
+SENSES = {
+    "bank%1:14:00::": 9,
+    "bank%1:17:01::": 4,
+    "bank%2:38:00::": 0,
+    "bat%1:05:00::": 1,
+    "bat%1:06:00::": 0,
+}
 MODULES = ["frequency", "basic-pos", "pos-1", "lemma1", "window"]
-phrases = st.lists(st.sampled_from(["the", "river", "money", "green", "ran", "to", ","]), max_size=4).map(" ".join)
+phrases = st.lists(
+    st.sampled_from(["the", "river", "money", "green", "ran", "to", ","]), max_size=4
+).map(" ".join)
 texts = st.builds("{} bank {}".format, phrases, phrases)
-corpora = st.lists(st.tuples(texts, st.just("bank"), st.sampled_from(list(SENSES)[:3])), min_size=1, max_size=8)
+corpora = st.lists(
+    st.tuples(texts, st.just("bank"), st.sampled_from(list(SENSES)[:3])), min_size=1, max_size=8
+)
 few = settings(max_examples=12)
 
 
@@ -29,7 +38,13 @@ def train(tmp_path_factory):
     def train(*shards):
         folder = Path(tempfile.mkdtemp(dir=root))
         for i, rows in enumerate(shards):
-            wsdcore.train(write_table(folder / f"{i}.csv", rows), folder / "s.db", base=base, modules=MODULES, tune=False)
+            wsdcore.train(
+                write_table(folder / f"{i}.csv", rows),
+                folder / "s.db",
+                base=base,
+                modules=MODULES,
+                tune=False,
+            )
         return folder / "s.db"
 
     return train
@@ -45,8 +60,14 @@ def probabilities(store, text, modules=MODULES):
 @given(corpora, texts, st.floats(1e-6, 1e6), st.booleans())
 def test_a_uniform_module_changes_nothing(train, rows, text, level, knows_none):
     store = train(rows)
-    flat = module("flat", knows_none=knows_none, distribution=lambda targets: [[level] * len(t.senses) for t in targets])
-    assert probabilities(store, text, [*MODULES, flat])[1] == pytest.approx(probabilities(store, text)[1])
+    flat = module(
+        "flat",
+        knows_none=knows_none,
+        distribution=lambda targets: [[level] * len(t.senses) for t in targets],
+    )
+    assert probabilities(store, text, [*MODULES, flat])[1] == pytest.approx(
+        probabilities(store, text)[1]
+    )
 
 
 @few
@@ -67,15 +88,22 @@ def test_the_order_of_modules_does_not_matter(train, rows, text, order):
     tagger = wsdcore.load(train(rows))
     targets = tagger.targets([Document("", text)])
     evidence = tagger.evidence(targets)
-    shuffled = {find(name): evidence[find(name)] for name in order}
-    assert np.array_equal(np.exp(combine(targets, shuffled, tagger.weights)), probabilities(tagger.store.path, text, order)[1])
-    assert np.array_equal(combine(targets, shuffled, tagger.weights), combine(targets, evidence, tagger.weights))
+    shuffled = dict(sorted(evidence.items(), key=lambda pair: order.index(pair[0].name)))
+    assert np.array_equal(
+        np.exp(combine(targets, shuffled, tagger.weights)),
+        probabilities(tagger.store.path, text, order)[1],
+    )
+    assert np.array_equal(
+        combine(targets, shuffled, tagger.weights), combine(targets, evidence, tagger.weights)
+    )
 
 
 @few
 @given(corpora, texts, st.sampled_from(MODULES[2:]))
 def test_a_count_module_is_uniform_on_an_unseen_word(train, rows, text, name):
-    assert probabilities(train(rows), text.replace("bank", "bat"), [name])[1] == pytest.approx(1 / 3)
+    assert probabilities(train(rows), text.replace("bank", "bat"), [name])[1] == pytest.approx(
+        1 / 3
+    )
 
 
 @few
@@ -98,4 +126,6 @@ def test_counting_in_shards_equals_counting_at_once(train, first, second):
 @given(corpora, texts)
 def test_a_count_module_leaves_the_share_of_none_unchanged(train, rows, text):
     store = train(rows)
-    assert probabilities(store, text)[1][-1] == pytest.approx(probabilities(store, text, MODULES[:2])[1][-1])
+    assert probabilities(store, text)[1][-1] == pytest.approx(
+        probabilities(store, text, MODULES[:2])[1][-1]
+    )

@@ -25,7 +25,16 @@ SAMPLE = """<?xml version="1.0" encoding="iso-8859-1" ?><!DOCTYPE corpus SYSTEM 
 CONLLU = "# text = Dogs bark\n1\tDogs\tdog\tNOUN\t_\t_\t2\tnsubj\t_\t_\n2\tbark\tbark\tVERB\t_\t_\t0\troot\t_\tA=b\n\n"
 TABLE = 'text,word,sense\n"A café, by the bank",bank,river\nBanks lend,bank,money\n'
 JSONL = '{"id": 7, "text": "A bank"}\n'
-SAMPLES = {"a.xml": RAGANATO, "b": SEMCOR, "c.xml": ALL_WORDS, "d.xml": SAMPLE, "e.conllu": CONLLU, "f.csv": TABLE, "g.jsonl": JSONL, "h.txt": "A café."}
+SAMPLES = {
+    "a.xml": RAGANATO,
+    "b": SEMCOR,
+    "c.xml": ALL_WORDS,
+    "d.xml": SAMPLE,
+    "e.conllu": CONLLU,
+    "f.csv": TABLE,
+    "g.jsonl": JSONL,
+    "h.txt": "A café.",
+}
 
 
 def documents(content, name="input"):
@@ -34,7 +43,11 @@ def documents(content, name="input"):
 
 
 def marked(content, name="input"):
-    return [(d.text[m.start : m.end], m.lemma, m.senses) for d in documents(content, name) for m in d.marks]
+    return [
+        (d.text[m.start : m.end], m.lemma, m.senses)
+        for d in documents(content, name)
+        for m in d.marks
+    ]
 
 
 def test_each_format_is_recognised_from_its_content():
@@ -54,7 +67,11 @@ def test_each_format_is_recognised_from_its_content():
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("text", ["é", "The café shut.", "“Naïve” – £5 ½\r\n", "ÀÉÎÕÜ ×÷ " * 9, "x " * 600_000 + "café"], ids=len)
+@pytest.mark.parametrize(
+    "text",
+    ["é", "The café shut.", "“Naïve” – £5 ½\r\n", "ÀÉÎÕÜ ×÷ " * 9, "x " * 600_000 + "café"],
+    ids=len,
+)
 def test_encodings(encoding, text):
     for raw in text.encode(encoding), gzip.compress(text.encode(encoding)):
         assert "".join(streams.decode("input", io.BytesIO(raw))) == text
@@ -68,7 +85,7 @@ def test_encodings(encoding, text):
         "My labels\n\n" + TABLE.replace("text,word,sense", " Text ,WORD,Sense") + ",,\n\n",
         "sep=;\ntext;word;sense\nA café, by the bank;bank;river\n;;\nBanks lend;bank;money",
         "text\tword\tsense\nA café, by the bank\tbank\triver\nBanks lend\tbank\tmoney\n",
-        "sense,start,word,text\nriver,15.0,bank,\"A café, by the bank\"\nmoney,,bank,Banks lend\n",
+        'sense,start,word,text\nriver,15.0,bank,"A café, by the bank"\nmoney,,bank,Banks lend\n',
     ],
 )
 def test_tables_as_people_save_them(variant):
@@ -77,7 +94,10 @@ def test_tables_as_people_save_them(variant):
 
 
 def test_a_typed_tsv_may_begin_a_cell_with_a_quotation_mark():
-    assert documents('text\tword\n"Hi," said the bank\tbank\n', "x.tsv")[0].text == '"Hi," said the bank'
+    assert (
+        documents('text\tword\n"Hi," said the bank\tbank\n', "x.tsv")[0].text
+        == '"Hi," said the bank'
+    )
 
 
 def test_a_tables_word_may_be_inflected_or_several_words():
@@ -99,7 +119,11 @@ def test_a_tables_word_may_be_inflected_or_several_words():
         ("x.gz", gzip.compress(b"word " * 99)[:-9], "damaged gzip"),
         ("x.txt", "a" * 200_000, "without a space"),
         ("x.xml", RAGANATO[:-20], "not well-formed"),
-        ("x.xml", RAGANATO.replace("<corpus>", '<!DOCTYPE c [<!ENTITY a "aa">]><corpus>'), "entities"),
+        (
+            "x.xml",
+            RAGANATO.replace("<corpus>", '<!DOCTYPE c [<!ENTITY a "aa">]><corpus>'),
+            "entities",
+        ),
         ("x.xml", "<html><p>Hi</p></html>", "not Raganato's"),
     ],
     ids=lambda value: str(value)[:20],
@@ -120,7 +144,9 @@ def test_pieces_keep_offsets_and_ignore_block_boundaries(unit):
     pieces = list(document.split("x", [text]))
     assert len(pieces) > 1 and "".join(piece.text for piece in pieces) == text
     assert all(text.startswith(piece.text, piece.offset) for piece in pieces)
-    assert list(document.split("x", (text[i : i + 7777] for i in range(0, len(text), 7777)))) == pieces
+    assert (
+        list(document.split("x", (text[i : i + 7777] for i in range(0, len(text), 7777)))) == pieces
+    )
 
 
 def test_marks_move_with_their_pieces():
@@ -134,7 +160,10 @@ def test_marks_move_with_their_pieces():
 def test_answer_files(tmp_path):
     (tmp_path / "a").write_text("d0 i1 a%1/3 b%1/1 !! note\nd0 i2 a%1/9 b%1\n")
     (tmp_path / "b").write_bytes(gzip.compress(b"i1 a%1 b%1 a%1\r\n\r\n"))
-    assert [a.senses for a in answers.read(tmp_path / "a")] == [{"a%1": 0.75, "b%1": 0.25}, {"a%1": 0.5, "b%1": 0.5}]
+    assert [a.senses for a in answers.read(tmp_path / "a")] == [
+        {"a%1": 0.75, "b%1": 0.25},
+        {"a%1": 0.5, "b%1": 0.5},
+    ]
     assert answers.read(tmp_path / "b") == [answers.Answer(None, "i1", {"a%1": 0.5, "b%1": 0.5})]
 
 
@@ -144,7 +173,11 @@ def mangled(draw, samples):
     raw = samples[name].encode()
     for _ in range(draw(st.integers(1, 3))):
         at = draw(st.integers(0, len(raw)))
-        junk = draw(st.binary(max_size=3) | st.text(max_size=4).map(str.encode) | st.sampled_from([b"<", b'"', b"\t", b"\n", b","]))
+        junk = draw(
+            st.binary(max_size=3)
+            | st.text(max_size=4).map(str.encode)
+            | st.sampled_from([b"<", b'"', b"\t", b"\n", b","])
+        )
         raw = raw[:at] + junk + raw[at + draw(st.integers(0, 12)) :]
     return name, raw
 
@@ -163,7 +196,10 @@ def test_a_mangled_file_gives_exact_offsets_or_a_clear_error(default, sample, fo
     for tagged in default.tag_batch(found):
         FORMATS[form].render(tagged, default.store.lexicon).encode()
         shift = tagged.document.offset
-        assert all(tagged.document.text[w.start - shift : w.end - shift] == w.text != "" for w in tagged.words)
+        assert all(
+            tagged.document.text[w.start - shift : w.end - shift] == w.text != ""
+            for w in tagged.words
+        )
 
 
 @settings(max_examples=200)
@@ -180,7 +216,12 @@ def test_a_mangled_key_gives_answers_or_a_clear_error(tmp_path, sample):
 
 def test_the_organisers_files(shared):
     def instances(path):
-        return [mark for _, d in read.labelled([shared / "data" / path]) for mark in d.marks if mark.senses]
+        return [
+            mark
+            for _, d in read.labelled([shared / "data" / path])
+            for mark in d.marks
+            if mark.senses
+        ]
 
     assert len(instances("senseval2-all-words/eng-all-words.test.xml")) == 2473
     assert len(instances("senseval2-lexical-sample/eng-lex-samp.evaluation.xml")) == 4328

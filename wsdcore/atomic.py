@@ -6,7 +6,7 @@ So a reader sees the old file or the new one, whole, whatever happens to the wri
 import os
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -58,6 +58,9 @@ def scratch(path: Path) -> Iterator[Path]:
         yield draft
     finally:
         _remove(draft)
+        # filelock notices that a lock it waited for is gone. Windows removes it on release.
+        with suppress(OSError):
+            Path(lock.lock_file).unlink()
         lock.release()
 
 

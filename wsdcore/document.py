@@ -1,5 +1,6 @@
 """What the readers produce: text, and any spans that the input marks in it."""
 
+import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -7,7 +8,6 @@ from itertools import chain
 from typing import Any, Literal, Protocol, TypeVar
 
 from wsdcore.errors import WsdError
-
 
 
 class HasText(Protocol):
@@ -56,6 +56,12 @@ class Document:
     kind: Literal["all-words", "lexical sample", "table"] = "all-words"
     sentences: tuple[tuple[tuple[int, int], ...], ...] | None = None  # given tokens, by sentence
     source: Any = None  # the reader's own record, for a writer of the same format
+    repeat: int = 1  # 2 where its file has held the same labelled text once before
+
+    def digest(self) -> str:
+        """The same for any two documents with the same text and labels."""
+        labels = [(mark.start, mark.end, mark.senses) for mark in self.marks or () if mark.senses]
+        return hashlib.sha256(repr((self.text, labels)).encode()).hexdigest()[:32]
 
 
 def split(name: str, blocks: Iterable[str]) -> Iterator[Document]:

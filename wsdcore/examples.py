@@ -24,8 +24,13 @@ class Examples:
 
     @classmethod
     def stored(cls, store: Store, ids: Iterable[int], modules: Sequence[Module]) -> Examples:
-        found = (shards.analysed(shard, components_of(modules))[0] for shard in shards.shards(store, ids))
-        return cls(Targets(t for targets in progress.track(found, "Reading examples") for t in targets), modules)
+        found = (
+            shards.analysed(shard, components_of(modules))[0] for shard in shards.shards(store, ids)
+        )
+        return cls(
+            Targets(t for targets in progress.track(found, "Reading examples") for t in targets),
+            modules,
+        )
 
     def __len__(self) -> int:
         return len(self.targets)
@@ -33,7 +38,9 @@ class Examples:
     def contexts(self, module: Module, indices: Iterable[int]) -> list[Any]:
         if module not in self._contexts:
             docs = list(self.targets.docs.values())
-            groups = [[i for own in docs[k : k + 100] for i in own] for k in range(0, len(docs), 100)]
+            groups = [
+                [i for own in docs[k : k + 100] for i in own] for k in range(0, len(docs), 100)
+            ]
             self._contexts[module] = [
                 context
                 for group in progress.track(groups, f"Observing with {module.name}", len(groups))
@@ -49,7 +56,9 @@ class Examples:
     def unseen(self, store: Store, hidden: Sequence[int]) -> Store:
         """The store as it would be without these examples: counts subtracted, and fitted again."""
         targets = self.targets.take(hidden)
-        tallies = {m.name: m.count(targets, self.contexts(m, hidden)) for m in self.modules if m.counts}
+        tallies = {
+            m.name: m.count(targets, self.contexts(m, hidden)) for m in self.modules if m.counts
+        }
         view = store.without(targets, tallies)
         rest = sorted(set(range(len(self))) - set(hidden))
         for module in (module for module in self.modules if module.fits):
@@ -62,7 +71,11 @@ class Examples:
 
         def order(indices: list[int]) -> tuple[str, str, bytes]:
             first = self.targets[indices[0]]
-            return first.labels[0].word, first.labels[0].key, hashlib.sha256(first.doc.text.encode()).digest()
+            return (
+                first.labels[0].word,
+                first.labels[0].key,
+                hashlib.sha256(first.doc.text.encode()).digest(),
+            )
 
         docs = sorted((own for own in self.targets.docs.values() if own[0] in chosen), key=order)
         return [sorted(np.concatenate(docs[i::k]).tolist()) for i in range(min(k, len(docs)))]

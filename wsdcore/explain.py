@@ -61,7 +61,9 @@ def explain(tagger: Tagger, word: str, text: str, nth: int) -> Explanation:
             return _explanation(tagger, targets, index, text[start:end], start)
         seen += len(places)
     if seen:
-        raise WsdError(f"{word!r} stands {seen} time(s) in the text: --nth goes from 0 to {seen - 1}.")
+        raise WsdError(
+            f"{word!r} stands {seen} time(s) in the text: --nth goes from 0 to {seen - 1}."
+        )
     raise WsdError(f"{word!r} is not in the text, or the model has no senses for it. Check both.")
 
 
@@ -76,7 +78,9 @@ def _occurrences(tagger: Tagger, targets: Targets, form: str) -> list[int]:
     return [i for i in found if i in kept or not targets[i].multiword or " " in form]
 
 
-def _explanation(tagger: Tagger, targets: Targets, index: int, text: str, start: int) -> Explanation:
+def _explanation(
+    tagger: Tagger, targets: Targets, index: int, text: str, start: int
+) -> Explanation:
     senses = targets[index].senses
     labels = Counter(sense.key for sense in senses)  # two of a user's words may share one
     keys = [s.key if labels[s.key] == 1 else f"{s.key} ({s.word})" for s in senses]
@@ -109,7 +113,9 @@ def _explanation(tagger: Tagger, targets: Targets, index: int, text: str, start:
         )
     posterior = dict(sorted(by_key(np.exp(logs).tolist()).items(), key=lambda pair: -pair[1]))
     glosses = by_key(sense.gloss for sense in senses)
-    return Explanation(text, start, start + len(text), by_key(np.exp(prior).tolist()), parts, posterior, glosses)
+    return Explanation(
+        text, start, start + len(text), by_key(np.exp(prior).tolist()), parts, posterior, glosses
+    )
 
 
 def _counts(store: Store, module: Module, sense: Any, contexts: list[str]) -> dict[str, int]:
@@ -118,4 +124,8 @@ def _counts(store: Store, module: Module, sense: Any, contexts: list[str]) -> di
 
 
 def _smoothing(store: Store, module: Module, target: Targets) -> float | None:
-    return float(lidstone.smoothing(target, store.settings[module.name])[0]) if module.smoothed else None
+    return (
+        float(lidstone.smoothing(target, store.settings[module.name])[0])
+        if module.smoothed
+        else None
+    )

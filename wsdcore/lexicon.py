@@ -101,6 +101,8 @@ class Lexicon:
     def _beginnings(self, first: str) -> frozenset[str]:
         """Every way to begin, or complete, an entry of several tokens that starts with `first`."""
         # Space, apostrophe, full stop and slash all sort below the digits.
-        forms = self._query("SELECT form FROM senses WHERE form > ? AND form < ?", first, first + "0")
+        forms = self._query(
+            "SELECT form FROM senses WHERE form > ? AND form < ?", first, first + "0"
+        )
         ends = ((form, part.end()) for (form,) in forms for part in re.finditer(r"\w+|\S", form))
         return frozenset(form[:end] for form, end in ends)

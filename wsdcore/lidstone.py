@@ -2,8 +2,8 @@
 
     P(context | sense) = (C(context, sense) + λ) / (C(sense) + λN)        (Preiss, section 3)
 
-N is the number of contexts that the module has ever seen, and C(sense) is the module's total
-for the sense. A context never seen with any candidate is left out: it would only reward the
+N is the number of contexts that the module has seen with the word, and C(sense) is the module's
+total for the sense. A context never seen with any candidate is left out: it would only reward the
 senses that have no counts.
 """
 
@@ -30,9 +30,13 @@ def count(targets: Targets, contexts: Sequence[Any]) -> Iterator[tuple[str, str,
             yield word, key, context, n
 
 
-def distribution(module: str, targets: Targets, contexts: Sequence[Any], store: Store) -> np.ndarray:
+def distribution(
+    module: str, targets: Targets, contexts: Sequence[Any], store: Store
+) -> np.ndarray:
     matches = Matches(module, targets, contexts, store)
-    return np.exp(targets.normalise(matches.log_likelihood(smoothing(targets, store.settings[module]))))
+    return np.exp(
+        targets.normalise(matches.log_likelihood(smoothing(targets, store.settings[module])))
+    )
 
 
 def strings(observed: Any) -> Sequence[str]:
@@ -49,9 +53,11 @@ def smoothing(targets: Targets, setting: Setting) -> np.ndarray:
 class Matches:
     """The counts that a batch's contexts meet, ready to be smoothed with any value."""
 
-    def __init__(self, module: str, targets: Targets, contexts: Sequence[Any], store: Store) -> None:
+    def __init__(
+        self, module: str, targets: Targets, contexts: Sequence[Any], store: Store
+    ) -> None:
         counts = store.counts(module)
-        matrix, totals = counts.table(targets.sense_ids)
+        matrix, totals, variety = counts.table(targets.sense_ids)
         lists = [strings(observed) for observed in contexts]
         columns = np.fromiter(map(counts.columns.get, chain.from_iterable(lists), repeat(-1)), int)
         owners = np.repeat(np.arange(len(targets)), [len(observed) for observed in lists])
@@ -73,8 +79,10 @@ class Matches:
         self._targets = targets
         self._candidate, self._n = np.concatenate(found, axis=1)
         self._kept = targets.spread(np.bincount(owners[met], minlength=len(targets)))
+        self.contexts_per_target = met.sum() / max(1, (targets.sizes > 1).sum())
         self._totals = totals[targets.sense_ids]
-        self._size = max(1, len(counts.contexts))
+        # Where a form has several lemmas they share the largest N, so that the unseen are level.
+        self._size = targets.spread(targets.max(variety[targets.sense_ids]).clip(min=1))
 
     def log_likelihood(self, smoothing: np.ndarray | float) -> np.ndarray:
         """Flat: log P(contexts | sense), for one λ or one a target."""

@@ -58,7 +58,9 @@ def lexicon_path() -> Path:
 
 
 def download(*names: str) -> None:
-    """Fetch and build now all that these models, or else all named ones, need to run offline."""
+    """Fetch and build what these models, or else all models and modules, need to run offline."""
+    from wsdcore.modules import usable
+
     for name in ("wordnet", "semcor", "senseval"):
         data.corpus(name)
     data.spacy_model()
@@ -67,6 +69,8 @@ def download(*names: str) -> None:
             raise WsdError(f"there is no named model {name}. Choose from: {', '.join(RECIPES)}.")
         for module in load(name).modules:
             module.prepare()
+    for module in [] if names else usable():
+        module.prepare()
 
 
 def _build(name: str, draft: Path) -> None:

@@ -26,7 +26,9 @@ SMALLEST = 1e-300  # evidence of 0 must still have a logarithm
 class Module:
     """One source of evidence: a name, and an object with hook implementations."""
 
-    def __init__(self, name: str, plugin: Any, package: str = "no package", version: str = "") -> None:
+    def __init__(
+        self, name: str, plugin: Any, package: str = "no package", version: str = ""
+    ) -> None:
         self.name, self.package, self.version = name, package, version
         # A module that does not say gets every component: slower, but never silently untagged.
         self.components = frozenset(getattr(plugin, "components", COMPONENTS))
@@ -42,7 +44,9 @@ class Module:
         manager.add_hookspecs(hookspecs)
         with self._blamed("loading"):
             if unknown := self.components - COMPONENTS:
-                raise ValueError(f"components must be among {sorted(COMPONENTS)}, not {sorted(unknown)}")
+                raise ValueError(
+                    f"components must be among {sorted(COMPONENTS)}, not {sorted(unknown)}"
+                )
             manager.register(plugin)
             manager.check_pending()
             own = {caller.name for caller in manager.get_hookcallers(plugin) or []}
@@ -71,7 +75,9 @@ class Module:
     def count(self, targets: Targets, contexts: Sequence[Any]) -> Tally:
         from wsdcore.store.counts import Tally
 
-        senses = {sense for candidates in {t.candidates for t in targets} for sense in candidates.senses}
+        senses = {
+            sense for candidates in {t.candidates for t in targets} for sense in candidates.senses
+        }
         senses.update(sense for target in targets for sense in target.labels)
         with self._blamed("count"):
             if self._count:
@@ -82,7 +88,9 @@ class Module:
 
     def fit(self, targets: Targets, contexts: Sequence[Any], store: Store) -> Mapping[str, bytes]:
         with self._blamed("fit"):
-            fitted = self._hooks.fit(module=self.name, targets=targets, contexts=contexts, store=store)
+            fitted = self._hooks.fit(
+                module=self.name, targets=targets, contexts=contexts, store=store
+            )
             if not all(isinstance(k, str) and isinstance(v, bytes) for k, v in fitted.items()):
                 raise TypeError("it must return a mapping from words to bytes")
         return dict(fitted)
@@ -93,7 +101,9 @@ class Module:
             return np.zeros(0)
         with self._blamed("distribution"):
             hook = lidstone.distribution if self.smoothed else self._hooks.distribution
-            values = _flat(hook(module=self.name, targets=targets, contexts=contexts, store=store), targets)
+            values = _flat(
+                hook(module=self.name, targets=targets, contexts=contexts, store=store), targets
+            )
         return targets.normalise(np.log(np.maximum(values, SMALLEST)))
 
     @contextmanager
@@ -113,10 +123,14 @@ def _flat(result: Any, targets: Targets) -> np.ndarray:
     if not (isinstance(result, np.ndarray) and result.ndim == 1):
         rows = [np.asarray(row, float) for row in result]
         if [row.shape for row in rows] != [(size,) for size in targets.sizes.tolist()]:
-            raise ValueError("wrong shape: each target needs a row, with a number for each candidate")
+            raise ValueError(
+                "wrong shape: each target needs a row, with a number for each candidate"
+            )
         result = np.concatenate(rows)
     if result.shape != targets.sense_ids.shape:
-        raise ValueError(f"wrong shape: {len(result)} numbers for {len(targets.sense_ids)} candidates")
+        raise ValueError(
+            f"wrong shape: {len(result)} numbers for {len(targets.sense_ids)} candidates"
+        )
     if not np.isfinite(result).all():
         raise ValueError("it returned NaN or infinity")
     if (result < 0).any():
@@ -177,7 +191,9 @@ def resolve(wanted: Iterable[str | Module], store: Store | None = None) -> list[
     """Modules from their names, each once and in a fixed order."""
     packages = {name: s.package for name, s in store.settings.items()} if store else {}
     names = wanted.split(",") if isinstance(wanted, str) else wanted
-    found = [m if isinstance(m, Module) else find(m.strip(), packages.get(m.strip())) for m in names]
+    found = [
+        m if isinstance(m, Module) else find(m.strip(), packages.get(m.strip())) for m in names
+    ]
     return sorted({module.name: module for module in found}.values(), key=lambda m: m.name)
 
 

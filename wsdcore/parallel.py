@@ -83,7 +83,9 @@ def _cluster(address: str) -> Iterator[Workers]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise WsdError("--scheduler needs Dask. Install wsdcore with its `cluster` extra.") from None
+        raise WsdError(
+            "--scheduler needs Dask. Install wsdcore with its `cluster` extra."
+        ) from None
     try:
         client = Client(address, timeout=WAIT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -97,7 +97,9 @@ class Words(list[Word]):
         return html.STYLE + "".join(html.passage(piece, self._lexicon) for piece in self._pieces)
 
 
-def ranked(targets: Targets, probabilities: np.ndarray, kept: Sequence[int]) -> Iterator[tuple[Target, Sense, list[Candidate]]]:
+def ranked(
+    targets: Targets, probabilities: np.ndarray, kept: Sequence[int]
+) -> Iterator[tuple[Target, Sense, list[Candidate]]]:
     """Each kept target with its best sense and all its candidates, best first."""
     order = np.lexsort((-probabilities, targets.spread(np.arange(len(targets)))))
     senses = [sense for target in targets for sense in target.senses]

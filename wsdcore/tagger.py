@@ -70,7 +70,9 @@ class Tagger:
         targets = self.finder.targets(documents, docs)
         probabilities = self.probabilities(targets)
         tagged = {
-            doc: Tagged(document, [], [], analysis.spans(doc).tolist(), analysis.sentence_starts(doc))
+            doc: Tagged(
+                document, [], [], analysis.spans(doc).tolist(), analysis.sentence_starts(doc)
+            )
             for document, doc in zip(documents, docs, strict=True)
         }
         for target, best, senses in ranked(targets, probabilities, settle(targets, probabilities)):

@@ -39,9 +39,14 @@ def check_module(module: str | Module) -> None:
         path = Path(folder) / "contract.db"
         with database.editing(path) as db:
             unseen = [("bird",), ("machine",)]
-            db.executemany("INSERT INTO senses VALUES (NULL, 'crane', ?, 'n', 'crane', 'crane', 0, 0, NULL)", unseen)
+            db.executemany(
+                "INSERT INTO senses VALUES (NULL, 'crane', ?, 'n', 'crane', 'crane', 0, 0, NULL)",
+                unseen,
+            )
             writing.add_module(db, module)
-            training.learn(db, path, [("contract", d) for d in documents[:-1]], [module], tune=False)
+            training.learn(
+                db, path, [("contract", d) for d in documents[:-1]], [module], tune=False
+            )
         with closing(Store(path)) as store:
             docs = analysis.analyse(documents, components_of([module]))
             _check(module, Finder(store.lexicon).targets(documents, docs), store)
@@ -66,8 +71,12 @@ def _check(module: Module, targets: Targets, store: Store) -> None:
     alone = np.concatenate([evidence(one) for one in singly])
     require(np.allclose(whole, alone, atol=1e-3), "gives evidence that depends on the batch")
     if module.counts:
-        require(sum(map(counts, singly), Counter()) == counts(targets), "has shards that do not add up")
-        require(np.ptp(targets.split(whole)[-1]) < 1e-9, "is not uniform on a word unseen in training")
+        require(
+            sum(map(counts, singly), Counter()) == counts(targets), "has shards that do not add up"
+        )
+        require(
+            np.ptp(targets.split(whole)[-1]) < 1e-9, "is not uniform on a word unseen in training"
+        )
 
 
 def _document(text: str, word: str, sense: str) -> Document:

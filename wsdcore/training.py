@@ -74,7 +74,11 @@ def train(
         for module in chosen:
             writing.add_module(db, module)
         # A few more examples must not undo what was tuned on a whole corpus.
-        kept = draft.wordnet and not new and (base or not corpora or (first and first.kind != "all-words"))
+        kept = (
+            draft.wordnet
+            and not new
+            and (base or not corpora or (first and first.kind != "all-words"))
+        )
         return learn(db, path, documents, chosen, tune and not kept, workers)
 
 
@@ -104,7 +108,12 @@ def learn(
     return Training(intake, modules, tuned, examples)
 
 
-def _count(db: sqlite3.Connection, store: Store, modules: Sequence[Module], workers: parallel.Workers | None) -> None:
+def _count(
+    db: sqlite3.Connection,
+    store: Store,
+    modules: Sequence[Module],
+    workers: parallel.Workers | None,
+) -> None:
     """Bring each module up to the last document."""
     counted = dict(store.query("SELECT name, counted FROM modules"))
     components = components_of(modules)
@@ -115,12 +124,16 @@ def _count(db: sqlite3.Connection, store: Store, modules: Sequence[Module], work
         behind = [m for m in modules if counted[m.name] == done and m.counts]
         ids = [i for (i,) in store.query("SELECT id FROM documents WHERE id > ?", done)]
         [(size,)] = store.query("SELECT total(length(text)) FROM documents WHERE id > ?", done)
-        work = partial(count_shard, [module.name if workers else module for module in behind], components)
+        work = partial(
+            count_shard, [module.name if workers else module for module in behind], components
+        )
         results = (workers.map if workers else map)(work, shards.shards(store, ids))
         for result in progress.track(results, "Counting", 1 + int(size) // BATCH_CHARACTERS):
             for name, tally in result.tallies.items():
                 writer.add(store.settings[name].id, tally)
-            rows = [(i, " ".join(sorted(components)), saved) for i, saved in result.analyses.items()]
+            rows = [
+                (i, " ".join(sorted(components)), saved) for i, saved in result.analyses.items()
+            ]
             db.executemany("INSERT OR REPLACE INTO analyses VALUES (?, ?, ?)", rows)
             classes += result.classes
     writer.flush()
@@ -128,7 +141,9 @@ def _count(db: sqlite3.Connection, store: Store, modules: Sequence[Module], work
     _settle_parts_of_speech(db, classes)
 
 
-def count_shard(modules: list[str | Module], components: frozenset[str], shard: list[shards.Labelled]) -> Counted:
+def count_shard(
+    modules: list[str | Module], components: frozenset[str], shard: list[shards.Labelled]
+) -> Counted:
     targets, fresh = shards.analysed(shard, components)
     return Counted(
         {m.name: m.count(targets, m.observe(targets)) for m in resolve(modules) if len(targets)},
@@ -137,7 +152,9 @@ def count_shard(modules: list[str | Module], components: frozenset[str], shard: 
     )
 
 
-def _settle_parts_of_speech(db: sqlite3.Connection, classes: Counter[tuple[str, str | None]]) -> None:
+def _settle_parts_of_speech(
+    db: sqlite3.Connection, classes: Counter[tuple[str, str | None]]
+) -> None:
     """So that a user's noun "bank" is found in "banks", but not in "banking"."""
     totals: dict[str, int] = defaultdict(int)
     for (word, _), n in classes.items():
@@ -146,7 +163,7 @@ def _settle_parts_of_speech(db: sqlite3.Connection, classes: Counter[tuple[str, 
         if n >= AGREEMENT * totals[word]:
             db.execute(
                 "UPDATE senses SET pos = ?1 WHERE word = ?2 AND synset_id IS NULL AND pos IS NULL "
-                "AND ?3 >= (SELECT sum(frequency) FROM senses WHERE word = ?2 AND synset_id IS NULL) / 2",
+                "AND ?3 >= (SELECT sum(frequency) FROM senses WHERE word = ?2 AND rank = 0) / 2",
                 [pos, word, totals[word]],
             )
 
@@ -161,22 +178,25 @@ def _origin(path: Path, base: models.Model | None) -> Path | None:
         if path.samefile(origin):
             raise WsdError(f"--from leaves {base} as it is. Give --store another file.")
         ours, theirs = Store(path), Store(origin)
-        digests = [set(store.query("SELECT digest FROM documents")) for store in (ours, theirs)]
-        extends = ours.settings.keys() >= theirs.settings.keys() and digests[0] >= digests[1]
+        extends = (
+            ours.settings.keys() >= theirs.settings.keys() and ours.digests() >= theirs.digests()
+        )
         ours.close()
         if not extends or ours.wordnet != theirs.wordnet:
             raise WsdError(f"{path} exists and was not made from {base}. Name a new --store.")
     return origin
 
 
-def _peek(documents: Iterator[tuple[str, Document]]) -> tuple[Document | None, Iterable[tuple[str, Document]]]:
+def _peek(
+    documents: Iterator[tuple[str, Document]],
+) -> tuple[Document | None, Iterator[tuple[str, Document]]]:
     """The first document with a label, and all the documents again."""
     read_so_far = []
     for corpus, document in documents:
         read_so_far.append((corpus, document))
         if any(mark.senses for mark in document.marks or ()):
             return document, chain(read_so_far, documents)
-    return None, read_so_far
+    return None, iter(read_so_far)
 
 
 def _uses_wordnet(document: Document) -> bool:
@@ -187,7 +207,13 @@ def _uses_wordnet(document: Document) -> bool:
 
 def _choose(store: Store, asked: list[Module] | None, first: Document | None) -> list[Module]:
     if store.settings:
-        return resolve([*(name for name in store.settings if name not in {m.name for m in asked or []}), *(asked or [])], store)
+        return resolve(
+            [
+                *(name for name in store.settings if name not in {m.name for m in asked or []}),
+                *(asked or []),
+            ],
+            store,
+        )
     if asked is None:
         # Fitting word by word suits a few words, and not every word of a corpus.
         all_words = first is not None and first.kind == "all-words"

@@ -19,7 +19,7 @@ from wsdcore.examples import Examples
 from wsdcore.frontend import analysis
 from wsdcore.frontend.finder import Finder
 from wsdcore.modules import Module, components_of, resolve
-from wsdcore.store import database, ingest, writing
+from wsdcore.store import database, writing
 from wsdcore.store.reading import Setting, Store
 from wsdcore.targets import Targets
 
@@ -52,7 +52,11 @@ def tune(store: str | os.PathLike[str], corpus: str | Path | None = None) -> Tun
     with database.editing(path) as db:
         draft = Store(path, db)
         modules = resolve(draft.settings, draft)
-        tuning = _on_corpus(db, draft, modules, corpus) if corpus else on_own_examples(db, draft, modules)
+        tuning = (
+            _on_corpus(db, draft, modules, corpus)
+            if corpus
+            else on_own_examples(db, draft, modules)
+        )
         if tuning is None:
             raise WsdError(
                 f"{corpus or path} has too few examples of ambiguous words to tune on. "
@@ -75,21 +79,36 @@ def on_own_examples(
         held_out = set(ids[:: max(10, labels // MOST_HELD_OUT)])
         needed = ids if any(module.fits for module in modules) else held_out
         examples = loaded or Examples.stored(store, sorted(needed), modules)
-        splits = [[i for i, t in enumerate(examples.targets) if t.mark and int(t.mark.id or 0) in held_out]]
-    folds = [(examples.unseen(store, split), split) for split in progress.track(splits, "Cross-validating", len(splits))]
+        splits = [
+            [
+                i
+                for i, t in enumerate(examples.targets)
+                if t.mark and int(t.mark.id or 0) in held_out
+            ]
+        ]
+    folds = [
+        (examples.unseen(store, split), split)
+        for split in progress.track(splits, "Cross-validating", len(splits))
+    ]
     return _saved(db, choose(examples, folds))
 
 
-def _on_corpus(db: sqlite3.Connection, store: Store, modules: Sequence[Module], corpus: str | Path) -> Tuning | None:
-    known = {digest.partition(".")[0] for (digest,) in store.query("SELECT digest FROM documents")}
-    documents = [d for _, d in read.labelled([corpus]) if ingest.fingerprint(d).hex() not in known]
+def _on_corpus(
+    db: sqlite3.Connection, store: Store, modules: Sequence[Module], corpus: str | Path
+) -> Tuning | None:
+    known = store.digests()
+    documents = [d for _, d in read.labelled([corpus]) if d.digest() not in known]
     if not documents:  # the store was trained on all of it, so part must be held out
         return on_own_examples(db, store, modules)
     total = sum(len(document.marks or ()) for document in documents)
     documents = documents[:: 1 + total // MOST_HELD_OUT]
     docs = analysis.analyse(documents, components_of(modules))
     examples = Examples(Finder(store.lexicon).targets(documents, docs), modules)
-    in_semcor = {doc for doc, document in zip(docs, documents, strict=True) if document.name.startswith("br-")}
+    in_semcor = {
+        doc
+        for doc, document in zip(docs, documents, strict=True)
+        if document.name.startswith("br-")
+    }
     view = store.without(Targets(t for t in examples.targets if t.doc in in_semcor), {})
     return _saved(db, choose(examples, [(view, range(len(examples)))]))
 
@@ -102,13 +121,17 @@ def _saved(db: sqlite3.Connection, tuning: Tuning | None) -> Tuning | None:
 
 def choose(examples: Examples, folds: Sequence[Fold]) -> Tuning | None:
     """The best settings, or None where no example has a choice of senses."""
-    parts = [(store, examples.targets.take(indices), indices) for store, indices in folds if indices]
+    parts = [
+        (store, examples.targets.take(indices), indices) for store, indices in folds if indices
+    ]
     targets = Targets(target for _, part, _ in parts for target in part)
     if not (targets.sizes > 1).any():
         return None
     settings = {name: replace(setting) for name, setting in parts[0][0].settings.items()}
     evidence = {
-        m: np.concatenate([m.evidence(part, examples.contexts(m, i), store) for store, part, i in parts])
+        m: np.concatenate(
+            [m.evidence(part, examples.contexts(m, i), store) for store, part, i in parts]
+        )
         for m in examples.modules
         if not m.smoothed
     }
@@ -116,11 +139,16 @@ def choose(examples: Examples, folds: Sequence[Fold]) -> Tuning | None:
     curves = {}
     counting = [module for module in examples.modules if module.smoothed]
     for module in progress.track(counting, "Tuning", len(counting)):
-        matches = [lidstone.Matches(module.name, part, examples.contexts(module, i), store) for store, part, i in parts]
+        matches = [
+            lidstone.Matches(module.name, part, examples.contexts(module, i), store)
+            for store, part, i in parts
+        ]
         setting = settings[module.name]
         curves[module.name] = _smooth(setting, targets, prior, matches)
         values = [lidstone.smoothing(part, setting) for _, part, _ in parts]
-        evidence[module] = np.concatenate([m.log_likelihood(v) for m, v in zip(matches, values, strict=True)])
+        evidence[module] = np.concatenate(
+            [m.log_likelihood(v) for m, v in zip(matches, values, strict=True)]
+        )
 
     logs = np.stack([targets.normalise(evidence[module]) for module in examples.modules])
     weights = _weigh(targets, logs, examples.modules)
@@ -132,29 +160,40 @@ def choose(examples: Examples, folds: Sequence[Fold]) -> Tuning | None:
         return float(_losses(targets, combined / np.exp(log_t)).sum() + PULL * log_t**2)
 
     temperature = float(np.exp(minimize_scalar(heated, bounds=(-3, 3)).x))
-    return Tuning(settings, temperature, len(targets), _accuracy(targets, combined), _accuracy(targets, prior), curves)
+    return Tuning(
+        settings,
+        temperature,
+        len(targets),
+        _accuracy(targets, combined),
+        _accuracy(targets, prior),
+        curves,
+    )
 
 
-def _smooth(setting: Setting, targets: Targets, prior: np.ndarray, matches: Sequence[lidstone.Matches]) -> list[float]:
+def _smooth(
+    setting: Setting, targets: Targets, prior: np.ndarray, matches: Sequence[lidstone.Matches]
+) -> list[float]:
     """Set a module's smoothing values, and return its accuracy at each value tried."""
+    # A module is judged at about the weight that it will get. At full weight, the window's
+    # dozens of dependent contexts would be smoothed until it said nothing.
+    weight = 1 / max(2, np.mean([match.contexts_per_target for match in matches]))
     accuracies, columns = [], []
     for value in SMOOTHINGS:
-        logs = prior + np.concatenate([match.log_likelihood(value) for match in matches])
+        logs = prior + weight * np.concatenate([match.log_likelihood(value) for match in matches])
         accuracies.append(_accuracy(targets, logs))
         columns.append(_losses(targets, logs))
     losses, words = np.array(columns), np.array(targets.words)
     seen = Counter(words[targets.sizes > 1].tolist())
     frequent = [word for word in sorted(seen) if seen[word] >= FREQUENT and len(seen) > 1]
-    setting.word_smoothing = {word: _halve(losses[:, words == word]) for word in frequent}
+    setting.word_smoothing = {word: _best(losses[:, words == word]) for word in frequent}
     others = ~np.isin(words, frequent) & (targets.sizes > 1)
-    setting.smoothing = _halve(losses[:, others] if others.sum() >= FREQUENT else losses)
+    setting.smoothing = _best(losses[:, others] if others.sum() >= FREQUENT else losses)
     return accuracies
 
 
-def _halve(losses: np.ndarray) -> float:
-    """The value at which halving again would first make things worse."""
-    worse = np.flatnonzero(np.diff(losses.sum(axis=1)) >= 0)
-    return float(SMOOTHINGS[worse[0] if len(worse) else -1])
+def _best(losses: np.ndarray) -> float:
+    """The best value. The paper stops halving at the first rise, but some curves have two dips."""
+    return float(SMOOTHINGS[losses.sum(axis=1).argmin()])
 
 
 def _weigh(targets: Targets, logs: np.ndarray, modules: Sequence[Module]) -> np.ndarray:
@@ -177,7 +216,11 @@ def _weigh(targets: Targets, logs: np.ndarray, modules: Sequence[Module]) -> np.
     # a module that knows about it, and a user's own senses alone have no `none`.
     silent = np.array([np.allclose(row, targets.spread(row[targets.firsts])) for row in logs])
     needed = np.array([m.knows_none for m in modules]) & any(not t.senses[0].own for t in targets)
-    return np.where(needed, np.maximum(weights, start / 2), np.where(silent | (weights < LEAST_WEIGHT), 0, weights))
+    return np.where(
+        needed,
+        np.maximum(weights, start / 2),
+        np.where(silent | (weights < LEAST_WEIGHT), 0, weights),
+    )
 
 
 def _losses(targets: Targets, logs: np.ndarray) -> np.ndarray:

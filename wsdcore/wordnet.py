@@ -35,7 +35,12 @@ def reader() -> Any:
 def synsets() -> Iterator[tuple[int, str, int, str]]:
     """Rows for the store's `synsets` table."""
     for synset in reader().all_synsets():
-        yield _synset_id(synset.pos(), synset.offset()), synset.name(), synset.offset(), synset.definition()
+        yield (
+            synset_id(synset.pos(), synset.offset()),
+            synset.name(),
+            synset.offset(),
+            synset.definition(),
+        )
 
 
 def senses() -> Iterator[tuple[str, str, str, str, str, int, int, int]]:
@@ -47,7 +52,16 @@ def senses() -> Iterator[tuple[str, str, str, str, str, int, int, int]]:
         pos = POS_OF_DIGIT[code[0]]
         names = reader().synset_from_pos_and_offset(pos, int(offset)).lemma_names()
         spelling = max(name for name in names if name.lower() == word)  # lower case, if both
-        yield word, key, pos, spelling, fold(word), int(rank), int(frequency), _synset_id(pos, int(offset))
+        yield (
+            word,
+            key,
+            pos,
+            spelling,
+            fold(word),
+            int(rank),
+            int(frequency),
+            synset_id(pos, int(offset)),
+        )
 
 
 @cache
@@ -61,5 +75,5 @@ def irregulars() -> frozenset[tuple[str, str, str]]:
     )
 
 
-def _synset_id(pos: str, offset: int) -> int:
+def synset_id(pos: str, offset: int) -> int:
     return "nvar".index(pos.replace("s", "a")) * 100_000_000 + offset

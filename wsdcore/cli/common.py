@@ -52,7 +52,9 @@ def _picture(ctx: click.Context, param: click.Parameter, path: Path | None) -> P
 
 
 def model_option(default: str | None = "default") -> Any:
-    return click.option("--model", default=default, show_default=True, help="default, preiss or a store's path.")
+    return click.option(
+        "--model", default=default, show_default=True, help="default, preiss or a store's path."
+    )
 
 
 def modules_option(text: str = "Use only these of the model's modules.") -> Any:
@@ -64,11 +66,18 @@ def picture_option(name: str, text: str) -> Any:
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-key_option = click.option("--key", type=click.Path(), help="The key, if it is not beside the corpus.")
-jobs_option = click.option("--jobs", type=click.IntRange(1, 61), default=1, metavar="N", help="Worker processes.")
+key_option = click.option(
+    "--key", type=click.Path(), help="The key, if it is not beside the corpus."
+)
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1, 61), default=1, metavar="N", help="Worker processes."
+)
 scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Work on this Dask cluster.")
 log_odds_option = click.option(
-    "--log-odds", type=click.FloatRange(0), metavar="T", help="Keep the senses with log(best / p) <= T."
+    "--log-odds",
+    type=click.FloatRange(0),
+    metavar="T",
+    help="Keep the senses with log(best / p) <= T.",
 )
 
 
@@ -86,9 +95,13 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     for name in header:
         table.add_column(printable(name), overflow="fold")
     for row in rows:
-        table.add_row(*(f"{cell:.1f}" if isinstance(cell, float) else printable(str(cell)) for cell in row))
+        table.add_row(
+            *(f"{cell:.1f}" if isinstance(cell, float) else printable(str(cell)) for cell in row)
+        )
     # In a pipe, a row is one line.
-    console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 400)
+    console = Console(
+        markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 400
+    )
     with console.capture() as captured:
         console.print(table)
     click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))

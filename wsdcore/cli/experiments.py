@@ -26,7 +26,9 @@ if TYPE_CHECKING:
 @common.picture_option("--plot", "Draw a reliability diagram.")
 @common.picture_option("--curve", "Draw the learning curve instead of scoring a model.")
 @common.json_option
-def evaluate(corpus: str, plot: Path | None, curve: Path | None, as_json: bool, **options: Any) -> None:
+def evaluate(
+    corpus: str, plot: Path | None, curve: Path | None, as_json: bool, **options: Any
+) -> None:
     """Score a model on a labelled corpus."""
     if curve:
         from wsdcore.experiments.folds import learning_curve
@@ -70,7 +72,14 @@ def _print(report: Report) -> None:
     common.print_table(
         ["", "instances", "precision", "recall", "F1", *report.baselines],
         (
-            [name, s.total, s.precision, s.recall, s.f1, *(parts(b)[name].f1 for b in report.baselines.values())]
+            [
+                name,
+                s.total,
+                s.precision,
+                s.recall,
+                s.f1,
+                *(parts(b)[name].f1 for b in report.baselines.values()),
+            ]
             for name, s in parts(report).items()
         ),
     )
@@ -94,11 +103,21 @@ def ablate(corpus: str, plot: Path | None, as_json: bool, **options: Any) -> Non
     if as_json:
         common.print_json(result)
         return
-    click.echo(f"F1 of the prior {result.prior:.1f}, of all modules {result.full:.1f} (p = {result.p_value:.2g})\n")
+    click.echo(
+        f"F1 of the prior {result.prior:.1f}, "
+        f"of all modules {result.full:.1f} (p = {result.p_value:.2g})\n"
+    )
     common.print_table(
         ["module", "smoothing", "weight", "with the prior", "all but it", "p"],
         (
-            [w.module, f"{w.smoothing:.3g}" if w.smoothing else "", f"{w.weight:.2f}", w.alone, w.without, f"{w.p_value:.2g}"]
+            [
+                w.module,
+                f"{w.smoothing:.3g}" if w.smoothing else "",
+                f"{w.weight:.2f}",
+                w.alone,
+                w.without,
+                f"{w.p_value:.2g}",
+            ]
             for w in result.ranking
         ),
     )

@@ -14,7 +14,9 @@ from wsdcore.experiments import plots
 if TYPE_CHECKING:
     from wsdcore.tuning import Tuning
 
-store_option = click.option("--store", required=True, metavar="FILE", help="The model's SQLite file.")
+store_option = click.option(
+    "--store", required=True, metavar="FILE", help="The model's SQLite file."
+)
 
 
 @click.command()
@@ -56,7 +58,11 @@ def _print(tuning: Tuning) -> None:
     used = sorted(tuning.settings.items(), key=lambda pair: -pair[1].weight)
     common.print_table(
         ["module", "weight", "smoothing"],
-        ([name, f"{s.weight:.2f}", f"{s.smoothing:.3g}" * (name in tuning.curves)] for name, s in used if s.weight),
+        (
+            [name, f"{s.weight:.2f}", f"{s.smoothing:.3g}" * (name in tuning.curves)]
+            for name, s in used
+            if s.weight
+        ),
     )
     if idle := [name for name, setting in used if not setting.weight]:
         click.echo(f"No help, so not used: {', '.join(idle)}")
@@ -80,11 +86,16 @@ def plugins(as_json: bool) -> None:
         except wsdcore.WsdError as error:
             click.echo(f"Warning: {error}", err=True)
             problem = {"error": str(error)}
-        rows += [{"name": name, "package": modules.package_of(point), **problem} for point in points]
+        rows += [
+            {"name": name, "package": modules.package_of(point), **problem} for point in points
+        ]
     if as_json:
         common.print_json(rows)
     else:
-        common.print_table(["module", "package", ""], ([r["name"], r["package"], "unusable" * ("error" in r)] for r in rows))
+        common.print_table(
+            ["module", "package", ""],
+            ([r["name"], r["package"], "unusable" * ("error" in r)] for r in rows),
+        )
 
 
 @click.command()

@@ -44,7 +44,9 @@ def tag(files: tuple[str, ...], **options: Any) -> None:
 @click.option("--nth", type=click.IntRange(0), default=0, help="Which occurrence, from 0.")
 @click.option("--top", type=click.IntRange(1), default=4, show_default=True, help="Senses to show.")
 @common.json_option
-def explain(word: str, text: str, model: str, modules: list[str] | None, nth: int, top: int, as_json: bool) -> None:
+def explain(
+    word: str, text: str, model: str, modules: list[str] | None, nth: int, top: int, as_json: bool
+) -> None:
     """Show why WORD gets its sense."""
     why = wsdcore.load(model, modules).explain(word, text, nth)
     if as_json:

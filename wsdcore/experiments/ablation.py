@@ -66,7 +66,9 @@ def ablate(
     ]
     parts = [tagger.evidence(targets) for targets in progress.track(batch_targets, "Observing")]
     targets = Targets(target for batch in batch_targets for target in batch)
-    evidence = {module: np.concatenate([part[module] for part in parts]) for module in tagger.modules}
+    evidence = {
+        module: np.concatenate([part[module] for part in parts]) for module in tagger.modules
+    }
     others = {module.name: module for module in tagger.modules if not module.prior}
 
     def correct(names: Collection[str]) -> np.ndarray:
@@ -78,7 +80,14 @@ def ablate(
     def worth(module: Module) -> Worth:
         rest = correct(others.keys() - {module.name})
         smoothing = tagger.store.settings[module.name].smoothing if module.smoothed else None
-        return Worth(module.name, smoothing, tagger.weights[module], _f1(correct([module.name])), _f1(rest), mcnemar(everything, rest))
+        return Worth(
+            module.name,
+            smoothing,
+            tagger.weights[module],
+            _f1(correct([module.name])),
+            _f1(rest),
+            mcnemar(everything, rest),
+        )
 
     ranking = sorted(map(worth, others.values()), key=lambda found: -found.alone)
     names = [found.module for found in ranking[:SEARCHED]] if modules is None else list(modules)
@@ -93,11 +102,13 @@ def ablate(
             subsets.append(Subset(subset, _f1(found), mcnemar(everything, found)))
     subsets.sort(key=lambda subset: -subset.f1)
     nothing = correct([])
-    return Ablation(_f1(nothing), _f1(everything), mcnemar(everything, nothing), ranking, subsets, notes)
+    return Ablation(
+        _f1(nothing), _f1(everything), mcnemar(everything, nothing), ranking, subsets, notes
+    )
 
 
 def mcnemar(first: np.ndarray, second: np.ndarray) -> float:
-    """The exact two-sided p-value for two systems' right and wrong answers on the same instances."""
+    """The exact two-sided p-value for two systems' results on the same instances."""
     wins, losses = int((first & ~second).sum()), int((second & ~first).sum())
     return min(1.0, 2 * float(bdtr(min(wins, losses), wins + losses, 0.5)))
 

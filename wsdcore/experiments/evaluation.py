@@ -19,7 +19,6 @@ from wsdcore.frontend import analysis
 from wsdcore.frontend.finder import settle, tokens
 from wsdcore.modules import Module
 from wsdcore.read import answers, corpora
-from wsdcore.store import ingest
 from wsdcore.store.reading import Store
 from wsdcore.tagger import Tagger
 
@@ -50,34 +49,47 @@ def evaluate(
     lost = [a for a in answers.read(source) if a.id not in scored] if source else []
     lost = lost if source and len(lost) < len(answers.read(source)) else []
     outcomes += [Outcome(answer.id, tuple(answer.senses), None) for answer in lost]
-    notes = note([a.id for a in lost], "instances of the key are not in the corpus, and count as unanswered")
+    notes = note(
+        [a.id for a in lost], "instances of the key are not in the corpus, and count as unanswered"
+    )
     return summarise(outcomes, cautions(tagger.store, documents) + notes)
 
 
 def cautions(store: Store, documents: Sequence[Document]) -> list[str]:
     """What a reader of the scores must know about the corpus and its key."""
     marks = [(mark.id or d.name, mark.senses) for d in documents for mark in d.marks or ()]
-    own = {key.casefold() for (key,) in store.query("SELECT key FROM senses WHERE synset_id IS NULL")}
+    own = {
+        key.casefold() for (key,) in store.query("SELECT key FROM senses WHERE synset_id IS NULL")
+    }
     unknown = [
         name
         for name, keys in marks
-        if keys and not any(k == "U" or k.casefold() in own or store.lexicon.by_key(k) for k in keys)
+        if keys
+        and not any(k == "U" or k.casefold() in own or store.lexicon.by_key(k) for k in keys)
     ]
     if len(unknown) == sum(bool(keys) for _, keys in marks):
         raise WsdError(
             f"none of the corpus's senses is in {store.path}. For labels that are not "
             "WordNet's, give a --model trained on them, or cross-validate with --folds 5."
         )
-    trained = {digest.partition(".")[0] for (digest,) in store.query("SELECT digest FROM documents")}
-    seen = [d.name for d in documents if ingest.fingerprint(d).hex() in trained]
+    trained = store.digests()
+    seen = [d.name for d in documents if d.digest() in trained]
     return [
-        *note([name for name, keys in marks if not keys], "instances are missing from the key, and are not scored"),
-        *note(unknown, "instances have only senses that the model lacks, as from another WordNet version, and count as wrong"),
+        *note(
+            [name for name, keys in marks if not keys],
+            "instances are missing from the key, and are not scored",
+        ),
+        *note(
+            unknown,
+            "instances have unknown keys, as from another WordNet version, and count as wrong",
+        ),
         *note(seen, "documents were trained on, which flatters the scores"),
     ]
 
 
-def _outcomes(tagger: Tagger, raw: bool, log_odds: float | None, documents: list[Document]) -> list[Outcome]:
+def _outcomes(
+    tagger: Tagger, raw: bool, log_odds: float | None, documents: list[Document]
+) -> list[Outcome]:
     given = [replace(document, marks=None) for document in documents] if raw else documents
     docs = analysis.analyse(given, tagger.components)
     targets = tagger.finder.targets(given, docs)
@@ -90,11 +102,20 @@ def _outcomes(tagger: Tagger, raw: bool, log_odds: float | None, documents: list
         """On raw text, a marked word's answer is whichever tagged word covers its start."""
         for document, doc in zip(documents, docs, strict=True):
             for start, end in tokens(doc, document):
-                yield next((covering[doc, i] for i in range(start, end) if (doc, i) in covering), None)
+                yield next(
+                    (covering[doc, i] for i in range(start, end) if (doc, i) in covering), None
+                )
 
     marks = [(document, mark) for document in documents for mark in document.marks or ()]
     return [
-        outcome(mark.id or document.name, mark.senses, *((None, np.zeros(0)) if i is None else (targets[i], rows[i])), tagger.store, log_odds)
+        outcome(
+            mark.id or document.name,
+            mark.senses,
+            None if i is None else targets[i],
+            np.zeros(0) if i is None else rows[i],
+            tagger.store,
+            log_odds,
+        )
         for (document, mark), i in zip(marks, answers_for() if raw else kept, strict=True)
         if mark.senses
     ]

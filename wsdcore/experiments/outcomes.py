@@ -1,7 +1,7 @@
 """How a model did on each instance, and the evaluation that sums those up."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,7 +33,12 @@ class Evaluation(Report):
 
 
 def outcome(
-    name: str, right: Sequence[str], target: Target | None, p: np.ndarray, store: Store, log_odds: float | None
+    name: str,
+    right: Sequence[str],
+    target: Target | None,
+    p: np.ndarray,
+    store: Store,
+    log_odds: float | None,
 ) -> Outcome:
     known = [sense for key in right if (sense := store.lexicon.by_key(key))]
     rare = bool(known) and all(sense.rank > 1 for sense in known)
@@ -45,7 +50,11 @@ def outcome(
     kept = np.arange(len(p)) == best if log_odds is None else p >= p[best] * np.exp(-log_odds)
     # The baselines get the lemma and the part of speech that the model got.
     chosen = target.senses[best]
-    reading = [i for i, s in enumerate(target.senses) if s.own or (s.word, s.pos) == (chosen.word, chosen.pos)]
+    reading = [
+        i
+        for i, s in enumerate(target.senses)
+        if s.own or (s.word, s.pos) == (chosen.word, chosen.pos)
+    ]
     first = min(reading, key=lambda i: (target.senses[i].rank, -store.frequency(target.senses[i])))
     return Outcome(
         name,
@@ -67,7 +76,11 @@ def summarise(outcomes: Sequence[Outcome], notes: list[str]) -> Evaluation:
     confidence, correct = choices.reshape(-1, 2).T
     bins = np.minimum((confidence * BINS).astype(int), BINS - 1)
     reliability = [
-        (float(confidence[bins == i].mean()), float(correct[bins == i].mean()), int((bins == i).sum()))
+        (
+            float(confidence[bins == i].mean()),
+            float(correct[bins == i].mean()),
+            int((bins == i).sum()),
+        )
         for i in np.unique(bins)
     ]
     baselines = {
@@ -75,7 +88,7 @@ def summarise(outcomes: Sequence[Outcome], notes: list[str]) -> Evaluation:
         "random": scoring.report([Instance(o.id, o.right, o.random) for o in outcomes]),
     }
     return Evaluation(
-        **(vars(scoring.report(outcomes)) | {"baselines": baselines, "notes": notes}),
+        **vars(replace(scoring.report(outcomes), baselines=baselines, notes=notes)),
         ece=sum(abs(said - was) * n for said, was, n in reliability) / max(1, len(bins)),
         log_loss=float(np.mean([-np.log(o.p_right) for o in outcomes if o.p_right] or [0])),
         not_first_sense=Score.of([o.credit for o in outcomes if o.rare]),

@@ -51,7 +51,10 @@ def smoothing(tuning: Tuning, path: str | Path) -> None:
             axes.plot(SMOOTHINGS, tuning.curves[name], "o-", label=name, markevery=[chosen])
         axes.axhline(tuning.baseline, color="grey", linestyle=":", label="prior alone")
         axes.set(xscale="log", xlabel="smoothing value (a dot marks the one chosen)")
-        axes.set(ylabel="held-out accuracy with the prior, %", title="Performance against smoothing value")
+        axes.set(
+            ylabel="held-out accuracy with the prior, %",
+            title="Performance against smoothing value",
+        )
         axes.xaxis.set_major_formatter("{x:g}")
         drawing.legend(loc="outside right upper")
 
@@ -87,7 +90,12 @@ def reliability(evaluation: Evaluation, path: str | Path) -> None:
     with figure(path, 5.5, 5.5) as drawing:
         axes = drawing.subplots()
         axes.plot([0, 1], [0, 1], ":", color="grey", label="perfect calibration")
-        axes.plot([b[0] for b in evaluation.reliability], [b[1] for b in evaluation.reliability], "o-", label="the model, with each bin's size")
+        axes.plot(
+            [b[0] for b in evaluation.reliability],
+            [b[1] for b in evaluation.reliability],
+            "o-",
+            label="the model, with each bin's size",
+        )
         for said, was, n in evaluation.reliability:
             axes.annotate(str(n), (said, was), (4, -12), textcoords="offset points", fontsize=8)
         axes.set(xlabel="probability of the best sense", ylabel="share of those that were right")

@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from wsdcore import models
-from wsdcore.store.reading import Store
-from wsdcore.wordnet import POS_OF_DIGIT, VERSION
 from wsdcore.errors import WsdError
 from wsdcore.read import answers as answer_files
+from wsdcore.store.reading import Store
+from wsdcore.wordnet import POS_OF_DIGIT, VERSION
 
 RESAMPLES = 1000
 _POS_NAMES = {"1": "noun", "2": "verb", "3": "adjective", "4": "adverb", "5": "adjective"}
@@ -40,7 +40,9 @@ class Score:
     def of(cls, credits: Sequence[float | None]) -> "Score":
         given = [credit for credit in credits if credit is not None]
         earned, n, total = 100 * sum(given), len(given), len(credits)
-        return cls(earned / max(1, n), earned / max(1, total), 2 * earned / max(1, n + total), n, total)
+        return cls(
+            earned / max(1, n), earned / max(1, total), 2 * earned / max(1, n + total), n, total
+        )
 
 
 @dataclass
@@ -70,10 +72,15 @@ def score(answers: str | os.PathLike[str], key: str | os.PathLike[str]) -> Repor
             f"no id in {answers} (such as {strays[0]}) is in {key} (which has {gold[0].id}). "
             "Are they for the same corpus?"
         )
-    instances = [Instance(i, senses, credit(answered.get(i), senses)) for i, senses in reversed(right.items())]
+    instances = [
+        Instance(i, senses, credit(answered.get(i), senses))
+        for i, senses in reversed(right.items())
+    ]
     result = report(instances)
     _add_baselines(result, instances)
-    result.notes += note(strays, "answers are for instances missing from the key, and are not scored")
+    result.notes += note(
+        strays, "answers are for instances missing from the key, and are not scored"
+    )
     result.notes += note(sorted(right.keys() - answered.keys()), "instances have no answer")
     if repeats := len(given) - len(answered):
         result.notes.append(f"{repeats} lines repeat an instance, and only its first line counts")
@@ -95,10 +102,14 @@ def _add_baselines(result: Report, instances: Sequence[Instance]) -> None:
         senses = sorted(lexicon.of_lemma(lemma, POS_OF_DIGIT.get(code[:1])), key=lambda s: s.rank)
         answer = {sense.key: 1 / len(senses) for sense in senses}
         chance.append(replace(instance, credit=credit(answer, instance.right)))
-        first.append(replace(instance, credit=credit({s.key: 1 for s in senses[:1]}, instance.right)))
+        first.append(
+            replace(instance, credit=credit({s.key: 1 for s in senses[:1]}, instance.right))
+        )
         foreign += [instance.id] * bool(key and not any(map(lexicon.by_key, instance.right)))
     result.baselines = {"first sense": report(first), "random": report(chance)}
-    result.notes += note(foreign, f"instances have keys that are not in WordNet {VERSION}, which the baselines use")
+    result.notes += note(
+        foreign, f"instances have keys that are not in WordNet {VERSION}, which the baselines use"
+    )
 
 
 def credit(answer: Mapping[str, float] | None, right: Collection[str]) -> float | None:
@@ -129,7 +140,9 @@ def _interval(credits: Sequence[float | None]) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def _grouped(instances: Sequence[Instance], group_of: Callable[[Instance], str | None]) -> dict[str, Score]:
+def _grouped(
+    instances: Sequence[Instance], group_of: Callable[[Instance], str | None]
+) -> dict[str, Score]:
     groups = defaultdict(list)
     for instance in instances:
         groups[group_of(instance)].append(instance.credit)

@@ -40,7 +40,9 @@ def analyse(documents: Sequence[Document], components: Collection[str]) -> list[
 
 def adopt(docs: Sequence[Doc], nlp: Language, components: Collection[str]) -> list[Doc]:
     """Our copies of another pipeline's documents, with all of its analysis that serves."""
-    needed = [{"tagger": "TAG", "lemmatizer": "LEMMA", "parser": "DEP"}[name] for name in components]
+    needed = [
+        {"tagger": "TAG", "lemmatizer": "LEMMA", "parser": "DEP"}[name] for name in components
+    ]
     if not needed or not all(doc.has_annotation(name) for doc in docs for name in needed):
         return analyse([_as_tokenised(doc) for doc in docs], components)
     copies = [doc.copy() for doc in docs]
@@ -102,7 +104,14 @@ def from_bytes(saved: bytes) -> Doc:
 
 @cache
 def _pipeline(trained: bool) -> Language:
-    return spacy.load(data.spacy_model(), exclude=["ner", "senter"]) if trained else spacy.blank("en")
+    nlp = (
+        spacy.load(data.spacy_model(), exclude=["ner", "senter"]) if trained else spacy.blank("en")
+    )
+    # spaCy leaves a word stuck to markup, as in <b>bank</b>, bank[1] or bank;river.
+    infixes = [*(nlp.Defaults.infixes or ()), r'[<>\[\]{}()|*";!?]']
+    tokenizer: Any = nlp.tokenizer
+    tokenizer.infix_finditer = spacy.util.compile_infix_regex(infixes).finditer
+    return nlp
 
 
 def _tokenise(nlp: Language, document: Document) -> Doc:

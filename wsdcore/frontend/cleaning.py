@@ -16,9 +16,14 @@ _IRREGULAR = re.compile(
     rf"|(?P<run>(?<=\S{{{LONGEST_RUN}}})\S)"
 )
 _PARAGRAPH = re.compile(r"\n[^\n]*\n|\r[^\r]*\r|[\f\u2029]")
-_PLAIN = {**str.maketrans("‘’“”\u2010\u2011", "''\"\"--"), **dict.fromkeys(range(0xD800, 0xE000), "?")}
+_PLAIN: dict[int, int | str | None] = {
+    **str.maketrans("‘’“”\u2010\u2011", "''\"\"--"),
+    **dict.fromkeys(range(0xD800, 0xE000), "?"),
+}
 # Three words in capitals, or a paragraph of two, are shouting rather than acronyms.
-_SHOUTING = re.compile(r"\b[A-Z][A-Z'-]*+(?: [A-Z][A-Z'-]*+){2,}\b|^(?=[^\n]*[A-Z] [A-Z])[^a-z\n]+$", re.M)
+_SHOUTING = re.compile(
+    r"\b[A-Z][A-Z'-]*+(?: [A-Z][A-Z'-]*+){2,}\b|^(?=[^\n]*[A-Z] [A-Z])[^a-z\n]+$", re.M
+)
 
 
 def clean(text: str) -> tuple[str, np.ndarray]:

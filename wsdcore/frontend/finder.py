@@ -60,7 +60,9 @@ class Finder:
         for mark, (start, end) in zip(document.marks or (), tokens(doc, document), strict=True):
             candidates = self.lexicon.candidates(self._senses_of(mark, document.text))
             right = {label.casefold() for label in mark.senses}
-            labels = tuple(s for s in candidates.senses if s.key.casefold() in right) if right else ()
+            labels = (
+                tuple(s for s in candidates.senses if s.key.casefold() in right) if right else ()
+            )
             yield Target(doc, start, end, candidates, labels, mark)
 
     def written(self, text: str, pos: str | None = None) -> list[Sense]:

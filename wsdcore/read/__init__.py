@@ -1,6 +1,7 @@
 """From files to documents. A file's format is recognised from the file."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -33,17 +34,16 @@ def documents(name: str, blocks: Iterable[str]) -> Iterator[Document]:
         yield from [document] if reader in (split, conllu.read) else pieces(document)
 
 
-def labelled(sources: Iterable[str | Path], key: Path | None = None) -> Iterator[tuple[str, Document]]:
+def labelled(
+    sources: Iterable[str | Path], key: Path | None = None
+) -> Iterator[tuple[str, Document]]:
     """Each document of some corpora with its corpus's name. Marks carry their right senses."""
     for corpus in sources:
-        found, in_folder = False, Path(corpus).is_dir()
+        found = False
         for path in corpora.files(corpus):
-            reader, blocks = _recognise(str(path), streams.read(path))
-            if reader is split and in_folder:
-                continue  # a README, or a key
-            for document in _with_key(path, (tables.delimited if reader is split else reader)(str(path), blocks), key):
+            for document in _labelled_file(path, key, Path(corpus).is_dir()):
                 found = found or any(mark.senses for mark in document.marks or ())
-                yield from ((Path(corpus).name, piece) for piece in pieces(document))
+                yield Path(corpus).name, document
         if not found:
             raise WsdError(
                 f"{corpus} has no labelled words. A table needs the columns text, word and sense; "
@@ -51,12 +51,28 @@ def labelled(sources: Iterable[str | Path], key: Path | None = None) -> Iterator
             )
 
 
+def _labelled_file(path: Path, key: Path | None, in_folder: bool) -> Iterator[Document]:
+    reader, blocks = _recognise(str(path), streams.read(path))
+    if reader is split:
+        if in_folder:
+            return  # a README, or a key
+        reader = tables.delimited
+    # Numbered so that a row which a file repeats counts each time, and a file given twice once.
+    repeats: Counter[str] = Counter()
+    for document in _with_key(path, reader(str(path), blocks), key):
+        for piece in pieces(document):
+            repeats[digest := piece.digest()] += 1
+            yield replace(piece, repeat=repeats[digest])
+
+
 def _with_key(path: Path, found: Iterable[Document], key: Path | None) -> Iterator[Document]:
     """Label the marks from the given key, or those that have no labels from a key nearby."""
-    senses = None
+    senses: dict[str, tuple[str, ...]] | None = None
     for document in found:
         if document.marks is None:
-            raise WsdError(f"{path} marks no words. A table needs the columns text, word and sense.")
+            raise WsdError(
+                f"{path} marks no words. A table needs the columns text, word and sense."
+            )
         if key or (document.kind != "table" and not any(mark.senses for mark in document.marks)):
             if senses is None:
                 source = key or corpora.key_beside(path)
@@ -79,12 +95,14 @@ def _reader(name: str, head: str) -> Reader:
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]
     start = head.lstrip()
-    if re.match(r"<(\?xml|!DOCTYPE (?!html)|corpus\b|context|lexelt\b)", start, re.I) or (suffix == ".xml" and start):
+    if re.match(r"<(\?xml|!DOCTYPE (?!html)|corpus\b|context|lexelt\b)", start, re.I) or (
+        suffix == ".xml" and start
+    ):
         for element, reader in _BY_ELEMENT.items():
             if re.search(element, start, re.I):
                 return reader
         raise WsdError(
-            f"{name} is XML, but not Raganato's, Senseval's or SemCor's. Save its text as plain text."
+            f"{name} is XML, but not Raganato's, Senseval's or SemCor's. Save it as plain text."
         )
     if re.match(r'\{[^\n]*"text"\s*:[^\n]*\}\s*$', start.partition("\n")[0], re.I):
         return tables.json_lines

@@ -41,14 +41,23 @@ NAMES = ("semcor", *LEXICAL_SAMPLES, *RAGANATO_SHA256)
 
 def files(corpus: str | Path) -> list[Path]:
     """A corpus's files. One of our names means our corpus: write ./line for a file called so."""
-    name = {known.lower(): known for known in NAMES}.get(corpus.lower()) if isinstance(corpus, str) else None
+    name = (
+        {known.lower(): known for known in NAMES}.get(corpus.lower())
+        if isinstance(corpus, str)
+        else None
+    )
     if name == "semcor":
         return sorted(data.corpus(name).glob("*/tagfiles/*.xml"))
     if name in LEXICAL_SAMPLES:
         return [data.corpus("senseval") / f"{name}.pos"]
     if name:
-        parts = zip((f"{name}.data.xml", f"{name}.gold.key.txt"), RAGANATO_SHA256[name], strict=True)
-        found = [data.file(f"raganato/{name}/{part}", f"{RAGANATO_URL}/{name}/{part}", sha256) for part, sha256 in parts]
+        parts = zip(
+            (f"{name}.data.xml", f"{name}.gold.key.txt"), RAGANATO_SHA256[name], strict=True
+        )
+        found = [
+            data.file(f"raganato/{name}/{part}", f"{RAGANATO_URL}/{name}/{part}", sha256)
+            for part, sha256 in parts
+        ]
         return found[:1]
     if not Path(corpus).exists():
         raise WsdError(f"there is no corpus {corpus}. Give a path, or one of: {', '.join(NAMES)}.")
@@ -65,5 +74,7 @@ def walk(path: Path) -> list[Path]:
 
 def key_beside(path: Path) -> Path | None:
     stem = path.name.removesuffix(".gz").removesuffix(".xml").removesuffix(".data")
-    names = [name + gz for name in (f"{stem}.gold.key.txt", f"{stem}.key", "key") for gz in ("", ".gz")]
+    names = [
+        name + gz for name in (f"{stem}.gold.key.txt", f"{stem}.key", "key") for gz in ("", ".gz")
+    ]
     return next((key for name in names if (key := path.with_name(name)).is_file()), None)

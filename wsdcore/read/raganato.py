@@ -9,7 +9,7 @@ POS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
 
 
 def read(name: str, blocks: Iterable[str]) -> Iterator[Document]:
-    text, marks = markup.Text(), []
+    text, marks = markup.Text(), list[Mark]()
     for element in markup.elements(name, blocks, "sentence", "text"):
         if element.tag == "text":
             yield Document(element.get("id", name), str(text), tuple(marks))
@@ -19,7 +19,9 @@ def read(name: str, blocks: Iterable[str]) -> Iterator[Document]:
             if child is not None and child.tag == "instance":
                 span = text.add(markup.word_of(name, child, token).replace("_", " "))
                 pos = POS.get(child.get("pos", "").upper())
-                marks.append(Mark(*span, markup.required(name, child, "id"), child.get("lemma"), pos))
+                marks.append(
+                    Mark(*span, markup.required(name, child, "id"), child.get("lemma"), pos)
+                )
             elif token.strip():
                 text.add(token.strip())
         text.end_sentence()

@@ -41,7 +41,9 @@ def lexical_sample(name: str, blocks: Iterable[str]) -> Iterator[Document]:
         yield Document(item[1], text, (mark,), kind="lexical sample")
 
 
-def _content(name: str, element: Any, tokenised: bool) -> tuple[str, list[tuple[Any, Span]], dict[str, Span]]:
+def _content(
+    name: str, element: Any, tokenised: bool
+) -> tuple[str, list[tuple[Any, Span]], dict[str, Span]]:
     text, heads, satellites = markup.Text(), [], {}
     for run, child in markup.runs(element):
         if child is not None and child.tag in ("head", "sat"):

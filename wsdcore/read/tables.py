@@ -42,7 +42,9 @@ def delimited(name: str, blocks: Iterable[str]) -> Iterator[Document]:
         raise WsdError(f"{name} has two columns called `{twice[0]}`. Rename one.")
     csv.field_size_limit(streams.LONGEST_LINE)
     # A typed TSV does not quote, so its text may begin with a quotation mark.
-    typed = separator == "\t" and re.search(r'(?:^|\t)"(?:[^"\t]|"")*+(?:\t|"[^\t\r\n])', head, re.M)
+    typed = separator == "\t" and re.search(
+        r'(?:^|\t)"(?:[^"\t]|"")*+(?:\t|"[^\t\r\n])', head, re.M
+    )
     rows = csv.reader(
         islice(streams.lines(name, chain([head], blocks)), skipped + 1, None),
         delimiter=separator,
@@ -59,7 +61,9 @@ def delimited(name: str, blocks: Iterable[str]) -> Iterator[Document]:
                     f"Put quotation marks around text that holds {separator!r}."
                 )
             if any(cell.strip() for cell in cells):
-                yield _document(name, number, dict(zip(names, chain(cells, [""] * len(names)), strict=False)))
+                yield _document(
+                    name, number, dict(zip(names, chain(cells, [""] * len(names)), strict=False))
+                )
     except csv.Error as error:
         raise WsdError(f"{name}, row {number + 1}: {error}. Check its quotation marks.") from None
 
@@ -71,7 +75,9 @@ def json_lines(name: str, blocks: Iterable[str]) -> Iterator[Document]:
         try:
             row = {key.strip().lower(): value for key, value in orjson.loads(line).items()}
         except (ValueError, AttributeError):
-            raise WsdError(f"{name}, row {number} is not a JSON object. Put one on each line.") from None
+            raise WsdError(
+                f"{name}, row {number} is not a JSON object. Put one on each line."
+            ) from None
         if "text" not in row or not isinstance(row["text"], str | None):
             raise WsdError(f'{name}, row {number} has no "text" string. Give it one.')
         yield _document(name, number, row)
@@ -98,7 +104,9 @@ def _cell(value: Any) -> str:
 
 def _locate(place: str, text: str, word: str, start: str) -> tuple[int, int]:
     if start and not re.fullmatch(r"[0-9]{1,12}([.,]0*)?", start):
-        raise WsdError(f"{place}: start is {start!r}. Give the word's offset in characters, from 0.")
+        raise WsdError(
+            f"{place}: start is {start!r}. Give the word's offset in characters, from 0."
+        )
     wanted = int(re.split("[.,]", start)[0]) if start else None
     everywhere = []
     for spans in _occurrences(text, word):
@@ -112,7 +120,9 @@ def _locate(place: str, text: str, word: str, start: str) -> tuple[int, int]:
                 "Add a `start` column that says which."
             )
     if everywhere:
-        raise WsdError(f"{place}: {word!r} is not at {wanted} but at {everywhere[0][0]}. Correct `start`.")
+        raise WsdError(
+            f"{place}: {word!r} is not at {wanted} but at {everywhere[0][0]}. Correct `start`."
+        )
     raise WsdError(f"{place}: {word!r} is not in its text. Correct the word or the text.")
 
 

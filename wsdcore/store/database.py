@@ -16,7 +16,9 @@ _OBJECTS = "SELECT name, type FROM sqlite_schema WHERE type = 'table'"
 def schema() -> str:
     # A wheel holds the file beside this one, and a checkout at its top.
     packaged = Path(__file__).with_name("schema.sql")
-    return (packaged if packaged.exists() else packaged.parents[2] / "schema.sql").read_text("utf-8")
+    return (packaged if packaged.exists() else packaged.parents[2] / "schema.sql").read_text(
+        "utf-8"
+    )
 
 
 def connect(path: Path) -> sqlite3.Connection:
@@ -98,7 +100,9 @@ def drafting(draft: Path, base: Path | None) -> Iterator[sqlite3.Connection]:
                 if source.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                     raise WsdError(f"{base} is damaged. Restore it, or train a new store.")
                 if source.execute("SELECT 1 FROM sqlite_schema WHERE type = 'trigger'").fetchone():
-                    raise WsdError(f"{base} has triggers, which writing would run. Drop them first.")
+                    raise WsdError(
+                        f"{base} has triggers, which writing would run. Drop them first."
+                    )
                 source.backup(db)
         yield db
         db.commit()

@@ -1,9 +1,8 @@
 """Entering labelled documents into a store, with any senses of the user's own that they bring."""
 
-import hashlib
 import re
 import sqlite3
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -25,10 +24,11 @@ class Intake:
     foreign: int = 0  # those whose keys are not in the store's WordNet
 
 
-def ingest(db: sqlite3.Connection, store: Store, documents: Iterable[tuple[str, Document]]) -> Intake:
+def ingest(
+    db: sqlite3.Connection, store: Store, documents: Iterable[tuple[str, Document]]
+) -> Intake:
     intake, finder = Intake(), Finder(store.lexicon)
     db.execute("CREATE TEMP TABLE own (document_id, start, end, form, spelling, pos, label)")
-    repeats: Counter[tuple[str, bytes]] = Counter()
     for corpus, document in documents:
         marks = [mark for mark in document.marks or () if mark.senses]
         if document.kind == "table" and not marks:
@@ -36,10 +36,7 @@ def ingest(db: sqlite3.Connection, store: Store, documents: Iterable[tuple[str, 
         intake.unlabelled += len(document.marks or ()) - len(marks)
         if not marks:
             continue
-        # A row that a corpus repeats counts each time, but a corpus given twice counts once.
-        digest = fingerprint(document)
-        repeats[corpus, digest] += 1
-        row = corpus, document.name, f"{digest.hex()}.{repeats[corpus, digest]}", document.text
+        row = corpus, document.name, f"{document.digest()}.{document.repeat}", document.text
         cursor = db.execute("INSERT OR IGNORE INTO documents VALUES (NULL, ?, ?, ?, ?)", row)
         if not cursor.rowcount:
             intake.known += len(marks)
@@ -56,18 +53,23 @@ def ingest(db: sqlite3.Connection, store: Store, documents: Iterable[tuple[str, 
     return intake
 
 
-def fingerprint(document: Document) -> bytes:
-    labels = [(mark.start, mark.end, mark.senses) for mark in document.marks or () if mark.senses]
-    return hashlib.sha256(repr((document.text, labels)).encode()).digest()[:16]
-
-
-def _enter(db: sqlite3.Connection, store: Store, finder: Finder, document_id: int | None, document: Document, mark: Mark) -> bool:
+def _enter(
+    db: sqlite3.Connection,
+    store: Store,
+    finder: Finder,
+    document_id: int | None,
+    document: Document,
+    mark: Mark,
+) -> bool:
     place, text = (document_id, mark.start, mark.end), document.text[mark.start : mark.end]
     entered = False
     for label in mark.senses:
         if store.wordnet and (WORDNET_KEY.fullmatch(label) or document.kind == "all-words"):
             sense = store.lexicon.by_key(label.lower())
-            if document.kind == "table" and not (sense and sense in finder.written(text) + store.lexicon.of_lemma(mark.lemma or "", None)):
+            if document.kind == "table" and not (
+                sense
+                and sense in finder.written(text) + store.lexicon.of_lemma(mark.lemma or "", None)
+            ):
                 raise WsdError(
                     f"{document.source}: {label} is not a sense of {text!r} in WordNet "
                     f"{store.wordnet}. `wsd tag --top 99 --text` lists the keys of a word."
@@ -79,7 +81,10 @@ def _enter(db: sqlite3.Connection, store: Store, finder: Finder, document_id: in
             continue  # Senseval's flag for a proper name, beside the real sense
         else:
             word = mark.lemma or text
-            db.execute("INSERT INTO own VALUES (?, ?, ?, ?, ?, ?, ?)", (*place, fold(word), word, mark.pos, label))
+            db.execute(
+                "INSERT INTO own VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (*place, fold(word), word, mark.pos, label),
+            )
         entered = True
     return entered
 
@@ -87,7 +92,9 @@ def _enter(db: sqlite3.Connection, store: Store, finder: Finder, document_id: in
 def _enter_own(db: sqlite3.Connection, lexicon: Lexicon) -> None:
     """Make senses of the user's labels. Those that differ only in case are one."""
     old = db.execute("SELECT form, key, id FROM senses WHERE synset_id IS NULL").fetchall()
-    new = db.execute("SELECT form, label, spelling, pos, min(rowid) FROM own GROUP BY 1, 2 ORDER BY 5").fetchall()
+    new = db.execute(
+        "SELECT form, label, spelling, pos, min(rowid) FROM own GROUP BY 1, 2 ORDER BY 5"
+    ).fetchall()
     labels = defaultdict(set)
     for form, label, *_ in old + new:
         labels[form].add(label.casefold())
@@ -101,7 +108,8 @@ def _enter_own(db: sqlite3.Connection, lexicon: Lexicon) -> None:
             cursor = db.execute("INSERT INTO senses VALUES (NULL, ?, ?, ?, ?, ?, 0, 0, NULL)", row)
             ids[lemma, label.casefold()] = cursor.lastrowid
         db.execute(
-            "INSERT OR IGNORE INTO labels SELECT document_id, start, end, ? FROM own WHERE form = ? AND label = ?",
+            "INSERT OR IGNORE INTO labels SELECT document_id, start, end, ? FROM own "
+            "WHERE form = ? AND label = ?",
             (ids[lemma, label.casefold()], form, label),
         )
     db.execute("DROP TABLE own")
@@ -119,8 +127,11 @@ def _lemmas(labels: dict[str, set[str]], lexicon: Lexicon) -> dict[str, str]:
         bases = [
             base
             for base, _ in lexicon.bases(form)
-            if form in sharing[base] and any(labels[form] & labels[other] for other in sharing[base] - {form})
+            if form in sharing[base]
+            and any(labels[form] & labels[other] for other in sharing[base] - {form})
         ]
-        return max(bases, key=lambda base: (len(sharing[base]), base in labels, len(base)), default=form)
+        return max(
+            bases, key=lambda base: (len(sharing[base]), base in labels, len(base)), default=form
+        )
 
     return {form: lemma(form) for form in labels}

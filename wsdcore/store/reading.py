@@ -8,8 +8,11 @@ import threading
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from wsdcore.lexicon import Lexicon, Sense
 from wsdcore.store import database
@@ -60,6 +63,10 @@ class Store:
     def close(self) -> None:
         self._db.close()
 
+    def digests(self) -> set[str]:
+        """The `Document.digest` of each document that it was trained on."""
+        return {row[0].partition(".")[0] for row in self.query("SELECT digest FROM documents")}
+
     def frequency(self, sense: Sense) -> int:
         return max(0, sense.frequency - self._hidden.get(sense.id, 0))
 
@@ -67,7 +74,7 @@ class Store:
         if module not in self._counts:
             from wsdcore.store.counts import Counts  # scipy is slow to load, and not all need it
 
-            self._counts.setdefault(module, Counts(self.query, self._id(module)))
+            self._counts.setdefault(module, Counts(self.query, self._id(module), self._words))
         return self._counts[module]
 
     def fitted(self, module: str) -> Mapping[str, bytes]:
@@ -92,6 +99,17 @@ class Store:
     def refit(self, module: str, fitted: Mapping[str, bytes]) -> None:
         """Replace what a module fitted, in this view alone."""
         self._fitted[module] = fitted
+
+    @cached_property
+    def _words(self) -> np.ndarray:
+        """By sense id, a number for the sense's word. `none` has 0."""
+        groups = [ids for (ids,) in self.query("SELECT group_concat(id) FROM senses GROUP BY word")]
+        ids = np.fromstring(",".join(groups), np.int32, sep=",")
+        words = np.zeros(ids.max(initial=0) + 1, np.int32)
+        words[ids] = np.repeat(
+            np.arange(len(groups)) + 1, [group.count(",") + 1 for group in groups]
+        )
+        return words
 
     def _id(self, module: str) -> int | None:
         return self.settings[module].id if module in self.settings else None

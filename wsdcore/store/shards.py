@@ -32,7 +32,9 @@ def shards(store: Store, ids: Iterable[int]) -> Iterator[list[Labelled]]:
     finder, lexicon = Finder(store.lexicon), store.lexicon
 
     @lru_cache(CACHED_FORMS)
-    def senses(text: str, labels: tuple[tuple[int, str], ...]) -> tuple[Candidates, tuple[Sense, ...]]:
+    def senses(
+        text: str, labels: tuple[tuple[int, str], ...]
+    ) -> tuple[Candidates, tuple[Sense, ...]]:
         """The candidates are those that the word would have in running text, but for `none`."""
         right = tuple(s for i, form in labels for s in lexicon.entry(form) if s.id == i)
         found = [] if right[0].own else finder.written(text)
@@ -48,7 +50,8 @@ def shards(store: Store, ids: Iterable[int]) -> Iterator[list[Labelled]]:
         )
         spans = defaultdict(list)
         for start, end, *label in store.query(
-            "SELECT start, end, id, form FROM labels JOIN senses ON id = sense_id WHERE document_id = ?",
+            "SELECT start, end, id, form FROM labels JOIN senses ON id = sense_id "
+            "WHERE document_id = ?",
             document_id,
         ):
             spans[start, end].append(tuple(label))
@@ -63,7 +66,9 @@ def shards(store: Store, ids: Iterable[int]) -> Iterator[list[Labelled]]:
     return batches(map(labelled, ids))
 
 
-def analysed(shard: Sequence[Labelled], components: Collection[str]) -> tuple[Targets, dict[int, Doc]]:
+def analysed(
+    shard: Sequence[Labelled], components: Collection[str]
+) -> tuple[Targets, dict[int, Doc]]:
     """The shard's targets, and by id the analyses that had to be made for them."""
     stale = [item for item in shard if item.saved is None or not item.components >= set(components)]
     docs = analysis.analyse([item.document for item in stale], components) if stale else []

@@ -15,7 +15,9 @@ UNTUNED_SMOOTHING = 1.0
 
 
 def add_irregulars(db: sqlite3.Connection) -> None:
-    db.executemany("INSERT OR IGNORE INTO irregulars VALUES (?, ?, ?)", sorted(wordnet.irregulars()))
+    db.executemany(
+        "INSERT OR IGNORE INTO irregulars VALUES (?, ?, ?)", sorted(wordnet.irregulars())
+    )
 
 
 def add_wordnet(db: sqlite3.Connection) -> None:
@@ -31,7 +33,9 @@ def add_module(db: sqlite3.Connection, module: Module, weight: float | None = No
     for (stale,) in db.execute(changed, [module.name, module.version]).fetchall():
         db.execute("DELETE FROM tallies WHERE module_id = ?", [stale])
         db.execute("DELETE FROM contexts WHERE module_id = ?", [stale])
-        db.execute("UPDATE modules SET counted = 0, version = ? WHERE id = ?", [module.version, stale])
+        db.execute(
+            "UPDATE modules SET counted = 0, version = ? WHERE id = ?", [module.version, stale]
+        )
     db.execute(
         "INSERT OR IGNORE INTO modules (name, package, version, weight, smoothing) "
         "VALUES (?, ?, ?, ?, ?)",
@@ -45,10 +49,15 @@ def save_fitted(db: sqlite3.Connection, module_id: int, fitted: Mapping[str, byt
     db.executemany("INSERT INTO fitted VALUES (?, ?, ?)", rows)
 
 
-def save_settings(db: sqlite3.Connection, settings: Mapping[str, Setting], temperature: float) -> None:
+def save_settings(
+    db: sqlite3.Connection, settings: Mapping[str, Setting], temperature: float
+) -> None:
     db.execute("UPDATE model SET temperature = ?", [temperature])
     for s in settings.values():
-        db.execute("UPDATE modules SET weight = ?, smoothing = ? WHERE id = ?", [s.weight, s.smoothing, s.id])
+        db.execute(
+            "UPDATE modules SET weight = ?, smoothing = ? WHERE id = ?",
+            [s.weight, s.smoothing, s.id],
+        )
         db.execute("DELETE FROM word_smoothing WHERE module_id = ?", [s.id])
         rows = [(s.id, word, value) for word, value in s.word_smoothing.items()]
         db.executemany("INSERT INTO word_smoothing VALUES (?, ?, ?)", rows)
@@ -64,13 +73,17 @@ class TallyWriter:
 
     def add(self, module_id: int, tally: Tally) -> None:
         if module_id not in self._columns:
-            known = self._db.execute("SELECT text, id FROM contexts WHERE module_id = ?", [module_id])
+            known = self._db.execute(
+                "SELECT text, id FROM contexts WHERE module_id = ?", [module_id]
+            )
             self._columns[module_id] = dict(known)
         columns = self._columns[module_id]
         new = sorted(context for context in tally.contexts if context not in columns)
         rows = [(module_id, columns.setdefault(context, len(columns)), context) for context in new]
         self._db.executemany("INSERT INTO contexts VALUES (?, ?, ?)", rows)
-        self._buffer.append(np.insert(tally.numbered(columns), 1, module_id, axis=1).astype(np.int32))
+        self._buffer.append(
+            np.insert(tally.numbered(columns), 1, module_id, axis=1).astype(np.int32)
+        )
         if sum(map(len, self._buffer)) > BUFFERED_ROWS:
             self.flush()
 

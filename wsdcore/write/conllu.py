@@ -20,10 +20,15 @@ def render(tagged: Tagged, lexicon: Lexicon) -> str:
         sentences, tokens = tagged.document.source, iter(range(len(tagged.tokens)))
     else:
         text = tagged.document.text
-        shown = [i for i, (start, end) in enumerate(tagged.tokens) if printable(text[start:end]).strip()]
+        shown = [
+            i for i, (start, end) in enumerate(tagged.tokens) if printable(text[start:end]).strip()
+        ]
         sentences, tokens = _sentences(tagged, set(shown), words), iter(shown)
     return "".join(
-        "".join(f"{_with(line, words.get(next(tokens))) if is_word(line) else line}\n" for line in lines) + "\n"
+        "".join(
+            f"{_with(line, words.get(next(tokens))) if is_word(line) else line}\n" for line in lines
+        )
+        + "\n"
         for lines in sentences
     )
 
@@ -41,7 +46,9 @@ def _sentences(tagged: Tagged, shown: set[int], words: dict[int, Word]) -> Itera
             (start, end), word = spans[i], words.get(i)
             form = printable(document.text[start:end]).strip()
             whole = word and word.text == document.text[start:end]
-            lemma, upos = (printable(word.lemma), UPOS.get(word.pos or "", "_")) if word and whole else "__"
+            lemma, upos = (
+                (printable(word.lemma), UPOS.get(word.pos or "", "_")) if word and whole else "__"
+            )
             misc = "SpaceAfter=No" if document.text[end : end + 1].strip() else "_"
             lines.append("\t".join([str(number), form, lemma, upos, *"_____", misc]))
         yield lines
@@ -53,6 +60,9 @@ def _with(line: str, word: Word | None) -> str:
     notes = [note for note in misc.split("|") if note != "_" and not note.startswith(_OURS)]
     if word:
         keys = (re.sub(r"[\s|=,]", lambda found: quote(found[0]), key) for key, _ in word.senses)
-        notes += [f"Sense={','.join(keys)}", f"SenseP={','.join(f'{p:.4f}' for _, p in word.senses)}"]
+        notes += [
+            f"Sense={','.join(keys)}",
+            f"SenseP={','.join(f'{p:.4f}' for _, p in word.senses)}",
+        ]
         notes += [f"Synset={word.synset}"] if word.synset else []
     return f"{columns}\t{'|'.join(notes) or '_'}"

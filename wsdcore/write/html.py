@@ -15,7 +15,7 @@ OPENING = f"""<!DOCTYPE html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Word senses</title>
 {STYLE}</head>
-<body style="max-width: 49em; margin: 2em auto 18em; padding: 0 1em; font-family: system-ui, sans-serif">
+<body style="max-width: 49em; margin: 2em auto 18em; padding: 0 1em; font-family: sans-serif">
 <p style="color: #556">Deeper blue is surer, and dotted orange is under 50%.
 Point at a word, or tab to it, for its senses.</p>
 """
@@ -45,7 +45,9 @@ def _word(word: Word, lexicon: Lexicon) -> str:
     for key, p in word.senses[:SHOWN]:
         sense = lexicon.by_key(key)
         gloss = (sense and sense.gloss) or ("no sense in the lexicon" if key == "none" else "")
-        rows.append(f"<span><b>{p:.0%}</b><code>{escape(key)}</code><span>{escape(gloss)}</span></span>")
+        rows.append(
+            f"<span><b>{p:.0%}</b><code>{escape(key)}</code><span>{escape(gloss)}</span></span>"
+        )
     return (
         f'<span class="word{" unsure" * (word.p < 0.5)}" tabindex="0" style="--p:{word.p:.2f}">'
         f'{escape(word.text)}<span class="senses" role="tooltip">{"".join(rows)}</span></span>'

@@ -11,14 +11,17 @@ _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 
 
 def jsonl(tagged: Tagged, lexicon: Lexicon) -> str:
-    lines = (orjson.dumps(word.to_dict(), option=orjson.OPT_APPEND_NEWLINE) for word in tagged.words)
+    lines = (
+        orjson.dumps(word.to_dict(), option=orjson.OPT_APPEND_NEWLINE) for word in tagged.words
+    )
     # Some readers of lines would take these for line ends.
     return b"".join(lines).decode().replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
 
 
 def key(tagged: Tagged, lexicon: Lexicon) -> str:
     return "".join(
-        f"{_id(word)} {' '.join(field(sense.key) for sense in word.senses)}\n" for word in tagged.words
+        f"{_id(word)} {' '.join(field(sense.key) for sense in word.senses)}\n"
+        for word in tagged.words
     )
 
 
@@ -32,7 +35,11 @@ def senseval(tagged: Tagged, lexicon: Lexicon) -> str:
 
 def table(tagged: Tagged, lexicon: Lexicon) -> str:
     lines = []
-    if tagged.words and not tagged.document.offset and tagged.document.name not in ("text", "stdin"):
+    if (
+        tagged.words
+        and not tagged.document.offset
+        and tagged.document.name not in ("text", "stdin")
+    ):
         lines.append(f"# {printable(tagged.document.name)}")
     for word in tagged.words:
         for i, (key, p) in enumerate(word.senses):

@@ -20,7 +20,7 @@ weight = 1.0
 
 CLASSES = ("n", "v", "a", "r", None)
 NOUN, VERB, OTHER, ANY = 0, 1, 4, 5
-SMOOTHING = 0.01  # so that a wrong best tag stays recoverable
+SMOOTHING = 1e-4  # so that a wrong best tag stays recoverable
 # The forms of be, have and do, and the tags of the verbs that they are auxiliaries to.
 AUXILIARIES = {
     **dict.fromkeys(["be", "am", "is", "are", "was", "were", "been", "being"], ("VBN", "VBG")),

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -39,28 +39,31 @@ def weights() -> dict[str, np.ndarray]:
     return load_file(file("model.safetensors"))
 
 
-def adapted(plain: Mapping[str, np.ndarray], adapter: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+def adapted(
+    plain: Mapping[str, np.ndarray], adapter: Mapping[str, np.ndarray]
+) -> dict[str, np.ndarray]:
     """The weights with each low-rank update added in."""
     merged = {**plain, **adapter}
     for name in (key.removesuffix(".up") for key in adapter if key.endswith(".up")):
-        update = adapter[f"{name}.up"].astype(np.float32) @ adapter[f"{name}.down"].astype(np.float32)
+        update = adapter[f"{name}.up"].astype(np.float32) @ adapter[f"{name}.down"].astype(
+            np.float32
+        )
         merged[f"{name}.weight"] = plain[f"{name}.weight"] + update
     return merged
 
 
-def prepared(trained: Mapping[str, np.ndarray]) -> Path:
-    """A folder with the tokenizer and the int8 graph for these trained weights."""
+def prepared(name: str, layers: int, adapter: Callable[[], Mapping[str, np.ndarray]]) -> Path:
+    """A folder with the tokenizer and the int8 graph of the first `layers` layers."""
 
     def build(draft: Path) -> None:
         from wsdcore_encoder import graph
 
-        progress.say(f"Fetching {NAME} (438 MB) and preparing the encoder (first use only)")
+        progress.say(f"Fetching {NAME} (438 MB) and preparing {layers} layers (first use only)")
         draft.mkdir()
         shutil.copyfile(file("tokenizer.json"), draft / "tokenizer.json")
-        model = graph.build(adapted(weights(), trained), trained["layers"].tolist())
-        (draft / "model.onnx").write_bytes(model)
+        (draft / "model.onnx").write_bytes(graph.build(adapted(weights(), adapter()), [layers]))
 
-    return atomic.ensure(data.home() / "encoder" / str(trained["id"]), build)
+    return atomic.ensure(data.home() / "encoder" / name, build)
 
 
 def _from_hub(name: str) -> Path:

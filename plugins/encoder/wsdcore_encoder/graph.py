@@ -67,11 +67,11 @@ class _Graph:
         words = self.op("Cast", self.op("Gather", table, ids), to=TensorProto.FLOAT)
         # MPNet numbers its positions from 2.
         positions = self.weights["embeddings.position_embeddings.weight"][None, 2 : LONGEST + 2]
-        placed = self.op("Slice", positions, np.int64([0]), length, np.int64([1]))
+        placed = self.op("Slice", positions, np.array([0]), length, np.array([1]))
         biases = self.weights["encoder.relative_attention_bias.weight"][position_buckets()]
         square = self.op("Concat", length, length, axis=0)
         bias = self.op(
-            "Slice", biases.transpose(2, 0, 1)[None], np.int64([0, 0]), square, np.int64([2, 3])
+            "Slice", biases.transpose(2, 0, 1)[None], np.array([0, 0]), square, np.array([2, 3])
         )
         return self.norm("embeddings.LayerNorm", words, placed), bias
 

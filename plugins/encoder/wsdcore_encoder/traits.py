@@ -19,7 +19,13 @@ def hints(targets: Targets) -> np.ndarray:
     for doc, indices in targets.docs.items():
         titled = [*doc.to_array("IS_TITLE").tolist(), 0]  # the last stands for both ends
         found[indices] = [
-            (t.case == "capital", t.case == "initial", t.multiword, titled[t.start - 1], titled[t.end])
+            (
+                t.case == "capital",
+                t.case == "initial",
+                t.multiword,
+                titled[t.start - 1],
+                titled[t.end],
+            )
             for t in map(targets.__getitem__, indices)
         ]
     return found

@@ -51,7 +51,9 @@ class Splitter:
             for i, owner in zip(indices, owners.tolist(), strict=True):
                 target, low, high = targets[i], cuts[owner - 1], cuts[owner]
                 if owner not in windows:
-                    windows[owner] = Window(np.concatenate([[START], ids[low:high], [END]]), [], [], [])
+                    windows[owner] = Window(
+                        np.concatenate([[START], ids[low:high], [END]]), [], [], []
+                    )
                 own = [*range(edges[target.start], edges[target.end])]
                 if target.particle is not None:
                     own.append(edges[target.particle])
@@ -64,7 +66,9 @@ class Splitter:
     def _encode(self, token: str) -> list[int]:
         if token.isspace():
             return []
-        return self.tokenizer.encode(token, add_special_tokens=False).ids[:TOKEN_SUBWORDS] or [UNKNOWN]
+        return self.tokenizer.encode(token, add_special_tokens=False).ids[:TOKEN_SUBWORDS] or [
+            UNKNOWN
+        ]
 
 
 def _cuts(doc: Doc, starts: np.ndarray) -> list[int]:

@@ -26,7 +26,9 @@ def distribution(targets: Targets, store: Store) -> np.ndarray:
     known = store.cache.setdefault(__name__, {})
     rows = []
     for target in targets:
-        kind = multiwords.kind(target) if target.multiword else target.token.lower_ in FUNCTION_WORDS
+        kind = (
+            multiwords.kind(target) if target.multiword else target.token.lower_ in FUNCTION_WORDS
+        )
         key = (target.candidates, target.case, kind)
         if key not in known:
             known[key] = _prior(target, store)
@@ -57,7 +59,9 @@ def _prior(target: Target, store: Store) -> np.ndarray:
         suits = [1.0 if s.own else CASE_FIT[target.case][s.proper] for s in senses]
         shares += list(reading * within / within.sum() * suits)
     if open_question:
-        shares.append(1.0 if target.multiword or not shares else sum(shares) * _odds_of_none(target))
+        shares.append(
+            1.0 if target.multiword or not shares else sum(shares) * _odds_of_none(target)
+        )
     return np.array(shares) / sum(shares)
 
 

@@ -33,7 +33,9 @@ def fit(module: str, targets: Targets, store: Store) -> dict[str, bytes]:
 
 
 @hookimpl
-def distribution(module: str, targets: Targets, contexts: Sequence[str], store: Store) -> np.ndarray:
+def distribution(
+    module: str, targets: Targets, contexts: Sequence[str], store: Store
+) -> np.ndarray:
     """P(sense | features) / P(sense), and 1 for a sense that training never saw."""
     by_word = defaultdict(list)
     for i, target in enumerate(targets):

@@ -34,9 +34,14 @@ class Search:
 class Classifier:
     def __init__(self, store: Store, module: str, word: str) -> None:
         counts = store.counts(module)
-        seen = {s: lines for s in store.lexicon.of_lemma(word, None) if (lines := counts.of(s))}
+        seen = {s: found for s in store.lexicon.of_lemma(word, None) if (found := counts.of(s))}
         self.senses: list[Sense] = sorted((s for s in seen if s.word == word), key=lambda s: s.key)
-        examples = [(i, line) for i, s in enumerate(self.senses) for line, n in sorted(seen[s].items()) for _ in range(n)]
+        examples = [
+            (i, line)
+            for i, s in enumerate(self.senses)
+            for line, n in sorted(seen[s].items())
+            for _ in range(n)
+        ]
         labels, lines = zip(*examples, strict=True)
         self.features = Features(lines, np.array(labels), [sense.key for sense in self.senses])
         self.table = Table(self.features.rows, self.features.sizes)

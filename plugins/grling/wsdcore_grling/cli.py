@@ -17,10 +17,17 @@ from wsdcore_grling.classifier import Classifier
 @common.picture_option("--plot", "Draw the search and the chosen model.")
 def main(store: str, word: str, plot: Path | None) -> None:
     """Show the model that grling chose for WORD in STORE, with its diagnostics."""
-    found = Classifier.fitted(wsdcore.Store(wsdcore.path(store)), "grling", fold(word).replace(" ", "_"))
+    found = Classifier.fitted(
+        wsdcore.Store(wsdcore.path(store)), "grling", fold(word).replace(" ", "_")
+    )
     cliques = [clique for clique, _ in decomposable.factors(found.final)[1:]]
-    common.print_table(["cliques"], ([", ".join(found.features.names[v] for v in sorted(c))] for c in cliques))
-    common.print_table(["sense", "collocations"], ([key, len(words)] for key, words in found.features.collocations.items()))
+    common.print_table(
+        ["cliques"], ([", ".join(found.features.names[v] for v in sorted(c))] for c in cliques)
+    )
+    common.print_table(
+        ["sense", "collocations"],
+        ([key, len(words)] for key, words in found.features.collocations.items()),
+    )
     click.echo(f"Measure of form: {found.measure_of_form():.1f}%")
     click.echo(f"Measure of feature set: {found.measure_of_feature_set():.1f}%")
     if plot:

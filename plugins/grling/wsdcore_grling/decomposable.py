@@ -84,7 +84,14 @@ def log_joint(table: Table, graph: nx.Graph, rows: np.ndarray, smoothing: float 
     return total
 
 
-def _witten_bell(table: Table, clique: Variables, given: Variables, rows: np.ndarray, fallback: np.ndarray, smoothing: float) -> np.ndarray:
-    """P(clique | given). The more varied what has followed `given`, the more the fallback weighs."""
+def _witten_bell(
+    table: Table,
+    clique: Variables,
+    given: Variables,
+    rows: np.ndarray,
+    fallback: np.ndarray,
+    smoothing: float,
+) -> np.ndarray:
+    """P(clique | given). The more varied what `given` goes with, the more fallback."""
     weight = np.maximum(smoothing * table.variety(clique, given, rows), 1e-12)
     return (table.count(clique, rows) + weight * fallback) / (table.count(given, rows) + weight)

@@ -30,7 +30,9 @@ def observe(targets: Targets) -> list[str]:
         left = doc[max(sentence.start, target.start - REACH) : target.start]
         right = doc[target.end : min(sentence.end, target.end + REACH)]
         words = {lemma(token) for token in (*left, *right) if token.is_alpha and not token.is_stop}
-        local = [f"{name}={''.join(value.split())}" for name, value in zip(LOCAL, values, strict=True)]
+        local = [
+            f"{name}={''.join(value.split())}" for name, value in zip(LOCAL, values, strict=True)
+        ]
         lines.append(" ".join([*local, "|", *sorted(words)]))
     return lines
 
@@ -51,7 +53,8 @@ class Features:
         together, totals = present.T @ is_sense, is_sense.sum(axis=0)
         self._sets = _gains(together, totals[None])
         self.collocations = {
-            key: [word for word, i in self._words.items() if self._sets[i, s]] for s, key in enumerate(keys)
+            key: [word for word, i in self._words.items() if self._sets[i, s]]
+            for s, key in enumerate(keys)
         }
         # A rare word passes the rule thanks to its own example, as no word in new text can. So
         # each training example is judged by the sets that the others would have chosen.
@@ -68,10 +71,20 @@ class Features:
 
     def _parse(self, lines: Sequence[str]) -> tuple[np.ndarray, csr_array]:
         fields = [line.split(" ") for line in lines]
-        local = [[known.get(row[i], len(known)) for i, known in enumerate(self._values)] for row in fields]
-        pairs = [(i, self._words[w]) for i, row in enumerate(fields) for w in row[len(LOCAL) + 1 :] if w in self._words]
+        local = [
+            [known.get(row[i], len(known)) for i, known in enumerate(self._values)]
+            for row in fields
+        ]
+        pairs = [
+            (i, self._words[w])
+            for i, row in enumerate(fields)
+            for w in row[len(LOCAL) + 1 :]
+            if w in self._words
+        ]
         places = np.array(pairs, int).reshape(-1, 2).T
-        return np.array(local), csr_array((np.ones(len(pairs)), places), (len(lines), len(self._words)))
+        return np.array(local), csr_array(
+            (np.ones(len(pairs)), places), (len(lines), len(self._words))
+        )
 
 
 def _gains(together: np.ndarray, totals: np.ndarray) -> np.ndarray:

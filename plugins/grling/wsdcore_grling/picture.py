@@ -19,7 +19,9 @@ def draw(classifier: Classifier, path: str | Path) -> None:
     rows = -(-len(steps) // PER_ROW)
     with plots.figure(path, 12, 7 + 2.7 * rows) as drawing:
         grid = drawing.add_gridspec(rows + 1, PER_ROW, height_ratios=[2.7] * rows + [7])
-        for i, (graph, edge) in enumerate(zip(steps, classifier.search.from_independence, strict=True)):
+        for i, (graph, edge) in enumerate(
+            zip(steps, classifier.search.from_independence, strict=True)
+        ):
             axes = drawing.add_subplot(grid[divmod(i, PER_ROW)])
             used = graph.subgraph(node for node in graph if graph.degree[node] or node == SENSE)
             _draw(axes, used, places, names, [edge], 6.5)
@@ -30,7 +32,9 @@ def draw(classifier: Classifier, path: str | Path) -> None:
         drawing.suptitle(f"Forward search for {word}" + ", first from independence" * bool(steps))
 
 
-def _draw(axes: Any, graph: nx.Graph, places: Any, names: list[str], new: list, size: float) -> None:
+def _draw(
+    axes: Any, graph: nx.Graph, places: Any, names: list[str], new: list, size: float
+) -> None:
     nx.draw_networkx_edges(graph, places, ax=axes, edge_color="silver")
     nx.draw_networkx_edges(graph, places, list(map(tuple, new)), ax=axes, edge_color="tab:red")
     for node in graph:

@@ -40,8 +40,12 @@ class Table:
     def _count_cells(self, variables: Variables) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return np.unique(self._cells(variables, self.rows), return_index=True, return_counts=True)
 
-    def _count_branches(self, variables: Variables, given: Variables) -> tuple[np.ndarray, np.ndarray]:
-        return np.unique(self._cells(given, self.rows[self._marginal(variables)[1]]), return_counts=True)
+    def _count_branches(
+        self, variables: Variables, given: Variables
+    ) -> tuple[np.ndarray, np.ndarray]:
+        return np.unique(
+            self._cells(given, self.rows[self._marginal(variables)[1]]), return_counts=True
+        )
 
 
 def _look_up(cells: np.ndarray, values: np.ndarray, wanted: np.ndarray) -> np.ndarray:

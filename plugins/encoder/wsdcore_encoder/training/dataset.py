@@ -16,7 +16,9 @@ UNWEIGHTED = 2  # examples of a sense, beyond which each counts for less
 
 def arrays(parts: Iterable[tuple[int, Targets]], store: Store, splitter: Splitter) -> Arrays:
     """Arrays by target, by candidate (flat), by window, and by subword."""
-    found = [_part(source, number, part, store, splitter) for number, (source, part) in enumerate(parts)]
+    found = [
+        _part(source, number, part, store, splitter) for number, (source, part) in enumerate(parts)
+    ]
     return {name: np.concatenate([part[name] for part in found]) for name in found[0]}
 
 
@@ -36,7 +38,9 @@ def _part(source: int, number: int, targets: Targets, store: Store, splitter: Sp
         "slot": traits.slots(targets),
         "prior": find("frequency").evidence(targets, [], view).astype(np.float32),
         "right": targets.right,
-        "in_reading": np.array([(s.word, s.pos) == r for t, r in zip(targets, readings, strict=True) for s in t.senses]),
+        "in_reading": np.array(
+            [(s.word, s.pos) == r for t, r in zip(targets, readings, strict=True) for s in t.senses]
+        ),
         "window_targets": np.array([len(window.targets) for window in windows]),
         "window_length": np.array([len(window.ids) for window in windows]),
         "ids": np.concatenate([window.ids for window in windows]),
@@ -48,13 +52,15 @@ class Dataset:
     """Cuts the arrays into batches of whole windows."""
 
     def __init__(self, arrays: Arrays, rows: np.ndarray, files: np.ndarray) -> None:
-        """`rows` and `files` give each sense's row among the glosses, and its lexicographer file."""
+        """`rows` and `files` come from `sense_table`."""
         self.arrays = arrays | {"row": rows[arrays["sense"]], "file": files[arrays["sense"]]}
         sizes, counts = arrays["candidates"], arrays["window_targets"]
         self.firsts = sizes.cumsum() - sizes
         members = np.split(np.arange(len(sizes)), counts.cumsum()[:-1])
         ids = np.split(arrays["ids"], arrays["window_length"].cumsum()[:-1])
-        places = np.split(arrays["positions"], arrays["subwords"].cumsum()[counts.cumsum()[:-1] - 1])
+        places = np.split(
+            arrays["positions"], arrays["subwords"].cumsum()[counts.cumsum()[:-1] - 1]
+        )
         self.windows = [
             Window(own_ids, own.tolist(), positions.tolist(), arrays["subwords"][own].tolist())
             for own_ids, own, positions in zip(ids, members, places, strict=True)
@@ -81,8 +87,10 @@ class Dataset:
 
 
 def sense_table(store: Store, synsets: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    """By sense id: its synset's place among `synsets`, or one past them, and its lexicographer file."""
+    """By sense id: its place among `synsets`, or one past them, and its lexicographer file."""
     places = {name: row for row, name in enumerate(synsets)}
-    senses = store.query("SELECT name, key FROM senses JOIN synsets y ON y.id = synset_id ORDER BY senses.id")
+    senses = store.query(
+        "SELECT name, key FROM senses JOIN synsets y ON y.id = synset_id ORDER BY senses.id"
+    )
     rows = [len(places), *(places.get(name, len(places)) for name, _ in senses)]
     return np.array(rows), np.array([0, *(traits.lexicographer_file(key) for _, key in senses)])

@@ -1,4 +1,4 @@
-"""The labelled targets: SemCor, WordNet's examples, and the tagged definitions of the gloss corpus."""
+"""The labelled targets: SemCor, WordNet's examples, and the gloss corpus's definitions."""
 
 import gzip
 from collections.abc import Iterator
@@ -49,12 +49,14 @@ def from_examples(finder: Finder, wordnet: Any) -> Targets:
         if fitting:
             target, sense = max(fitting, key=lambda pair: pair[0].multiword)
             senses = finder.lexicon.of_lemma(sense.word, sense.pos)
-            found.append(replace(target, candidates=finder.lexicon.candidates(senses), labels=(sense,)))
+            found.append(
+                replace(target, candidates=finder.lexicon.candidates(senses), labels=(sense,))
+            )
     return Targets(found)
 
 
 def from_definitions(finder: Finder) -> Targets:
-    documents = []
+    documents: list[Document] = []
     for name, sha256 in GLOSS_SHA256.items():
         with gzip.open(data.file(f"gloss-corpus/{name}", f"{GLOSS_URL}/{name}", sha256)) as file:
             documents += map(_definition, etree.parse(file).iter("def"))
@@ -78,7 +80,9 @@ def _definition(element: Any) -> Document:
 
 def _running(finder: Finder, doc: Doc, words: list[semcor.Token]) -> Iterator[Target]:
     ranges = tokens(doc, Document("", "", tuple(Mark(word.start, word.end) for word in words)))
-    owners = {i: (span, word) for span, word in zip(ranges, words, strict=True) for i in range(*span)}
+    owners = {
+        i: (span, word) for span, word in zip(ranges, words, strict=True) for i in range(*span)
+    }
     for target in finder.running(doc):
         if target.start not in owners or target.particle is not None:
             continue

@@ -59,7 +59,7 @@ def encode(synsets: Sequence[Any], tokenizer: Any, weights: Mapping[str, np.ndar
 
 
 def features(synsets: Sequence[Any], pooled: np.ndarray) -> np.ndarray:
-    """Each synset's own gloss beside those of its neighbours, and a last row of zeros for "none"."""
+    """Each synset's own gloss beside those of its neighbours, and a last row of zeros."""
     lemmas = _components(pooled[:, 1:, 0].reshape(len(pooled), -1), 512)
     definitions = _components(pooled[:, 1:, 1].reshape(len(pooled), -1), 640)
     brief = np.hstack([lemmas[:, -64:], definitions[:, -192:]])
@@ -67,7 +67,7 @@ def features(synsets: Sequence[Any], pooled: np.ndarray) -> np.ndarray:
     blocks = [lemmas, definitions]
     for groups in zip(*map(_neighbours, synsets), strict=True):
         found = [sorted({rows[other] for other in group if other in rows}) for group in groups]
-        weights = np.float32([0.6 * len(own) ** -0.75 for own in found for _ in own])
+        weights = np.array([0.6 * len(own) ** -0.75 for own in found for _ in own], np.float32)
         layout = weights, [row for own in found for row in own], np.cumsum([0, *map(len, found)])
         blocks.append(csr_array(layout, (len(rows), len(rows))) @ brief)
     return np.pad(np.hstack(blocks), [(0, 1), (0, 0)])
@@ -76,7 +76,9 @@ def features(synsets: Sequence[Any], pooled: np.ndarray) -> np.ndarray:
 def _neighbours(synset: Any) -> list[list[Any]]:
     """Those above, those below, those of another part of speech, and the rest."""
     lemmas = synset.lemmas()
-    derived = [x.synset() for own in lemmas for x in own.derivationally_related_forms() + own.pertainyms()]
+    derived = [
+        x.synset() for own in lemmas for x in own.derivationally_related_forms() + own.pertainyms()
+    ]
     return [
         synset.hypernyms() + synset.instance_hypernyms(),
         synset.hyponyms(),

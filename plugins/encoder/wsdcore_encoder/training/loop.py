@@ -22,11 +22,15 @@ CHECKPOINT_STEPS = 100
 def states(transformer: Transformer, windows: Sequence[Window]) -> Tensor:
     """Each target's mean state. Windows of like length go together, to waste little on padding."""
     starts = np.cumsum([0, *(len(window.ids) for window in windows)])
-    wanted = np.concatenate([start + np.array(w.positions) for start, w in zip(starts, windows, strict=False)])
+    wanted = np.concatenate(
+        [start + np.array(w.positions) for start, w in zip(starts, windows, strict=False)]
+    )
     unique, index = torch.from_numpy(wanted).unique(return_inverse=True)
     found = transformer([window.ids for window in windows], unique)[index]
     sizes = torch.tensor([size for window in windows for size in window.sizes])
-    sums = found.new_zeros(len(sizes), found.shape[1]).index_add(0, torch.repeat_interleave(sizes), found)
+    sums = found.new_zeros(len(sizes), found.shape[1]).index_add(
+        0, torch.repeat_interleave(sizes), found
+    )
     return sums / sizes[:, None]
 
 
@@ -49,7 +53,10 @@ def train(transformer: Transformer, matcher: Matcher, dataset: Dataset, checkpoi
     """Run the schedule, or what a checkpoint leaves of it."""
     batches = schedule(dataset)
     both = torch.nn.ModuleList([matcher, transformer]).train()
-    groups = [{"params": part.parameters(), "lr": rate} for part, rate in zip(both, (HEAD_RATE, ADAPTER_RATE), strict=True)]
+    groups = [
+        {"params": part.parameters(), "lr": rate}
+        for part, rate in zip(both, (HEAD_RATE, ADAPTER_RATE), strict=True)
+    ]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.05, fused=True)
     done = 0
     if checkpoint.exists():
@@ -61,7 +68,9 @@ def train(transformer: Transformer, matcher: Matcher, dataset: Dataset, checkpoi
             group["lr"] = rate * min((step + 1) / 60, 1 - step / len(batches))
         windows = sorted(batches[step], key=lambda window: len(window.ids))
         short = sum(len(window.ids) < 32 for window in windows)
-        found = torch.cat([states(transformer, part) for part in (windows[:short], windows[short:]) if part])
+        found = torch.cat(
+            [states(transformer, part) for part in (windows[:short], windows[short:]) if part]
+        )
         targets = np.concatenate([window.targets for window in windows])
         optimiser.zero_grad()
         matcher.loss(found, dataset.batch(targets)).backward()

@@ -5,8 +5,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from wsdcore_encoder.traits import HINTS, SLOTS
 from wsdcore_encoder.training.dataset import Arrays
+from wsdcore_encoder.traits import HINTS, SLOTS
 
 HIDDEN, DIMENSIONS = 768, 256
 SHARPNESS = 13  # from a cosine to a logit
@@ -47,10 +47,12 @@ class Matcher(nn.Module):
 
         # The prior is left out here, and the weights even out the senses, so that the match is
         # evidence about the context alone.
-        losses = _surprise(matches, b["right"], b["in_reading"])
-        readings = self.mix[0] * b["prior"] + self.mix[1] * matches.detach() + kinds.gather(1, b["slot"])
+        losses = surprise(matches, b["right"], b["in_reading"])
+        readings = (
+            self.mix[0] * b["prior"] + self.mix[1] * matches.detach() + kinds.gather(1, b["slot"])
+        )
         running = (b["real"] & (b["sense"] == 0)).any(1)
-        losses = losses + 0.4 * running * _surprise(readings, b["right"], b["real"])
+        losses = losses + 0.4 * running * surprise(readings, b["right"], b["real"])
         # Against the other words' right senses too, which teaches what the senses are about.
         glossed = b["right"] & (rows[index] < len(self.glosses) - 1)
         others = everything[:, index[glossed].unique()].logsumexp(1)
@@ -59,5 +61,7 @@ class Matcher(nn.Module):
         return (b["weight"] * losses).sum()
 
 
-def _surprise(logits: Tensor, right: Tensor, among: Tensor) -> Tensor:
-    return logits.masked_fill(~among, -1e4).logsumexp(1) - logits.masked_fill(~(right & among), -1e4).logsumexp(1)
+def surprise(logits: Tensor, right: Tensor, among: Tensor) -> Tensor:
+    return logits.masked_fill(~among, -1e4).logsumexp(1) - logits.masked_fill(
+        ~(right & among), -1e4
+    ).logsumexp(1)

@@ -37,7 +37,9 @@ class Transformer(nn.Module):
         bias = self.bias[:, :longest, :longest].masked_fill(~real[:, None, None, :], -1e4)
         ids = torch.from_numpy(np.concatenate(windows))
         state = self.frozen["embeddings.word_embeddings.weight"][ids]
-        state = state + self.frozen["embeddings.position_embeddings.weight"][real.nonzero()[:, 1] + 2]
+        state = (
+            state + self.frozen["embeddings.position_embeddings.weight"][real.nonzero()[:, 1] + 2]
+        )
         state = self.norm("embeddings.LayerNorm", state)
         for i in range(self.layers):
             name = f"encoder.layer.{i}"
