@@ -67,6 +67,6 @@ class SenseComponent:
         for doc, found in zip(docs, tagged, strict=True):
             senses = doc.user_data[KEY] = {}
             for word, tokens in zip(found.words, found.covered, strict=True):
-                columns = tuple(zip(*word.senses, strict=True))
+                columns = word.keys, word.probabilities
                 senses.update({str(found.tokens[i][0]): columns for i in tokens})
         return docs

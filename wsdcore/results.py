@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import starmap
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -40,12 +39,20 @@ class Word:
     offset: int | None
     wordnet: str | None
     gloss: str | None
-    senses: list[Candidate]
+    # Two lists, because a small object for each candidate would cost a tenth of the tagging time.
+    keys: list[str]
+    probabilities: list[float]
+
+    @property
+    def senses(self) -> list[Candidate]:
+        """Every candidate, best first."""
+        return list(map(Candidate, self.keys, self.probabilities))
 
     def to_dict(self) -> dict[str, Any]:
         """The word as a line of the `jsonl` format."""
         fields = {name: getattr(self, name) for name in self.__slots__}
-        fields["senses"] = [{"key": key, "p": p} for key, p in self.senses]
+        pairs = zip(fields.pop("keys"), fields.pop("probabilities"), strict=True)
+        fields["senses"] = [{"key": key, "p": p} for key, p in pairs]
         if self.id is None:
             del fields["id"]
         return fields
@@ -60,14 +67,13 @@ class Word:
 
     def top(self, n: int) -> Word:
         """With only the best `n` senses, whose probabilities stay as they are."""
-        return replace(self, senses=self.senses[:n])
+        return replace(self, keys=self.keys[:n], probabilities=self.probabilities[:n])
 
     def within(self, log_odds: float) -> Word:
         """With only the senses for which log(best / p) <= `log_odds`, renormalised."""
-        kept = [sense for sense in self.senses if sense.p >= self.p * math.exp(-log_odds)]
-        total = sum(sense.p for sense in kept)
-        senses = [Candidate(key, p / total) for key, p in kept]
-        return replace(self, p=senses[0].p, senses=senses)
+        kept = [p for p in self.probabilities if p >= self.p * math.exp(-log_odds)]
+        shares = [p / math.fsum(kept) for p in kept]
+        return replace(self, p=shares[0], keys=self.keys[: len(kept)], probabilities=shares)
 
 
 @dataclass(slots=True)
@@ -99,13 +105,13 @@ class Words(list[Word]):
 
 def ranked(
     targets: Targets, probabilities: np.ndarray, kept: Sequence[int]
-) -> Iterator[tuple[Target, Sense, list[Candidate]]]:
-    """Each kept target with its best sense and all its candidates, best first."""
+) -> Iterator[tuple[Target, Sense, list[str], list[float]]]:
+    """Each kept target with its best sense, and its keys and probabilities, best first."""
     order = np.lexsort((-probabilities, targets.spread(np.arange(len(targets)))))
     senses = [sense for target in targets for sense in target.senses]
     senses = [senses[i] for i in order.tolist()]
-    pairs = zip([sense.key for sense in senses], probabilities[order].tolist(), strict=True)
-    candidates = list(starmap(Candidate, pairs))
+    keys, shares = [sense.key for sense in senses], probabilities[order].tolist()
     firsts, sizes = targets.firsts.tolist(), targets.sizes.tolist()
     for i in kept:
-        yield targets[i], senses[firsts[i]], candidates[firsts[i] : firsts[i] + sizes[i]]
+        own = slice(firsts[i], firsts[i] + sizes[i])
+        yield targets[i], senses[own.start], keys[own], shares[own]

@@ -75,7 +75,8 @@ class Tagger:
             )
             for document, doc in zip(documents, docs, strict=True)
         }
-        for target, best, senses in ranked(targets, probabilities, settle(targets, probabilities)):
+        kept = settle(targets, probabilities)
+        for target, best, keys, shares in ranked(targets, probabilities, kept):
             into, mark = tagged[target.doc], target.mark
             start = mark.start if mark else into.tokens[target.start][0]
             end = mark.end if mark else into.tokens[target.end - 1][1]
@@ -89,12 +90,13 @@ class Tagger:
                 lemma=best.word or text.lower(),
                 pos=best.pos,
                 sense=best.key,
-                p=senses[0].p,
+                p=shares[0],
                 synset=best.synset,
                 offset=best.offset,
                 wordnet=best.synset and self.store.wordnet,
                 gloss=best.gloss,
-                senses=senses,
+                keys=keys,
+                probabilities=shares,
             )
             into.words.append(word)
             into.covered.append(target.covers)

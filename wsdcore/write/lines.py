@@ -19,10 +19,7 @@ def jsonl(tagged: Tagged, lexicon: Lexicon) -> str:
 
 
 def key(tagged: Tagged, lexicon: Lexicon) -> str:
-    return "".join(
-        f"{_id(word)} {' '.join(field(sense.key) for sense in word.senses)}\n"
-        for word in tagged.words
-    )
+    return "".join(f"{_id(word)} {' '.join(map(field, word.keys))}\n" for word in tagged.words)
 
 
 def senseval(tagged: Tagged, lexicon: Lexicon) -> str:

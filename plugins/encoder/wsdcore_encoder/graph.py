@@ -101,7 +101,8 @@ class _Graph:
 
     def norm(self, name: str, x: str, residual: str) -> str:
         gain, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
-        return self.fused("SkipLayerNormalization", x, residual, gain, bias, epsilon=1e-5)
+        # Two operators, because on a CPU the fused SkipLayerNormalization is seven times slower.
+        return self.op("LayerNormalization", self.op("Add", x, residual), gain, bias, epsilon=1e-5)
 
     def fused(self, kind: str, *inputs: Any, **attributes: Any) -> str:
         return self.op(kind, *inputs, domain="com.microsoft", **attributes)

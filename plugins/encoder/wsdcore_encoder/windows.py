@@ -66,9 +66,9 @@ class Splitter:
     def _encode(self, token: str) -> list[int]:
         if token.isspace():
             return []
-        return self.tokenizer.encode(token, add_special_tokens=False).ids[:TOKEN_SUBWORDS] or [
-            UNKNOWN
-        ]
+        ids = self.tokenizer.encode(token, add_special_tokens=False).ids
+        # That there is a number matters to a word's sense, but not which: one subword says it.
+        return ids[: TOKEN_SUBWORDS if any(map(str.isalpha, token)) else 1] or [UNKNOWN]
 
 
 def _cuts(doc: Doc, starts: np.ndarray) -> list[int]:
