@@ -83,6 +83,7 @@ def test_encodings(encoding, text):
         TABLE.replace("\n", "\r\n"),
         TABLE.replace("\n", "\r"),
         "My labels\n\n" + TABLE.replace("text,word,sense", " Text ,WORD,Sense") + ",,\n\n",
+        'text, word, start, sense\n"A café, by the bank", bank, 15, river\nBanks lend, bank, 0, money',
         "sep=;\ntext;word;sense\nA café, by the bank;bank;river\n;;\nBanks lend;bank;money",
         "text\tword\tsense\nA café, by the bank\tbank\triver\nBanks lend\tbank\tmoney\n",
         'sense,start,word,text\nriver,15.0,bank,"A café, by the bank"\nmoney,,bank,Banks lend\n',

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -93,7 +94,7 @@ def _piece_size(head: str) -> int:
 
 
 def pieces(document: Document) -> Iterator[Document]:
-    """A whole document in pieces. A piece grows rather than part a mark or reorder two."""
+    """A whole document, whose marks are in order, in pieces. A piece never parts a mark."""
     if document.marks is None:
         yield from split(document.name, [document.text])
         return
@@ -103,10 +104,15 @@ def pieces(document: Document) -> Iterator[Document]:
     marks, taken, start = document.marks, 0, 0
     for piece in split(document.name, [document.text]):
         end, first = piece.offset + len(piece.text), taken
-        last = max((i + 1 for i in range(first, len(marks)) if marks[i].start < end), default=first)
+        last = bisect_left(marks, end, first, key=lambda mark: mark.start)
         if all(mark.end <= end for mark in marks[first:last]):
             inside = tuple(mark.moved(-start) for mark in marks[first:last])
-            yield replace(document, text=document.text[start:end], marks=inside, offset=start)
+            yield replace(
+                document,
+                text=document.text[start:end],
+                marks=inside,
+                offset=document.offset + start,
+            )
             taken, start = last, end
 
 

@@ -212,15 +212,12 @@ def _weigh(targets: Targets, logs: np.ndarray, modules: Sequence[Module]) -> np.
         return _losses(targets, combined).sum() + penalty, slope + 2 * pull * (weights - start)
 
     weights = minimize(loss, start, jac=True, bounds=[(0, None)] * len(start)).x
-    # A module that adds nothing need not run. But only examples of `none` could show that for
-    # a module that knows about it, and a user's own senses alone have no `none`.
     silent = np.array([np.allclose(row, targets.spread(row[targets.firsts])) for row in logs])
-    needed = np.array([m.knows_none for m in modules]) & any(not t.senses[0].own for t in targets)
-    return np.where(
-        needed,
-        np.maximum(weights, start / 2),
-        np.where(silent | (weights < LEAST_WEIGHT), 0, weights),
-    )
+    if all(target.senses[0].own for target in targets):
+        return np.where(silent | (weights < LEAST_WEIGHT), 0, weights)  # these need not even run
+    # Running text needs the modules that know about `none`, though no example is labelled so.
+    floor = np.where([module.knows_none for module in modules], start / 2, LEAST_WEIGHT)
+    return np.maximum(weights, floor)
 
 
 def _losses(targets: Targets, logs: np.ndarray) -> np.ndarray:

@@ -46,8 +46,9 @@ def evaluate(
     # An instance that is in the key alone still counts against recall.
     scored = {found.id for found in outcomes}
     source = Path(key) if key else corpora.key_beside(corpora.files(corpus)[0])
-    lost = [a for a in answers.read(source) if a.id not in scored] if source else []
-    lost = lost if source and len(lost) < len(answers.read(source)) else []
+    listed = answers.read(source) if source else []
+    lost = [answer for answer in listed if answer.id not in scored]
+    lost = lost if len(lost) < len(listed) else []  # or else it is some other corpus's key
     outcomes += [Outcome(answer.id, tuple(answer.senses), None) for answer in lost]
     notes = note(
         [a.id for a in lost], "instances of the key are not in the corpus, and count as unanswered"

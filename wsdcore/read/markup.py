@@ -41,6 +41,9 @@ class Text:
             self.append("\n\n")
             self._clings = True
 
+    def __len__(self) -> int:
+        return self._length
+
     def __str__(self) -> str:
         return "".join(self._parts)
 

@@ -45,11 +45,13 @@ def delimited(name: str, blocks: Iterable[str]) -> Iterator[Document]:
     typed = separator == "\t" and re.search(
         r'(?:^|\t)"(?:[^"\t]|"")*+(?:\t|"[^\t\r\n])', head, re.M
     )
+    lines = islice(streams.lines(name, chain([head], blocks)), skipped, None)
+    heading = next(lines)
     rows = csv.reader(
-        islice(streams.lines(name, chain([head], blocks)), skipped + 1, None),
+        lines,
         delimiter=separator,
         quoting=csv.QUOTE_NONE if typed else csv.QUOTE_MINIMAL,
-        skipinitialspace=separator != "\t" and "start" not in names and "word" in names,
+        skipinitialspace=f"{separator} " in heading,
         strict=True,
     )
     number = skipped + 1

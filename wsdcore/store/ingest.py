@@ -31,7 +31,7 @@ def ingest(
     db.execute("CREATE TEMP TABLE own (document_id, start, end, form, spelling, pos, label)")
     for corpus, document in documents:
         marks = [mark for mark in document.marks or () if mark.senses]
-        if document.kind == "table" and not marks:
+        if document.kind == "table" and document.marks and not marks:
             raise WsdError(f"{document.source} has no sense. Fill it in, or remove the row.")
         intake.unlabelled += len(document.marks or ()) - len(marks)
         if not marks:

@@ -1,0 +1,5 @@
+from wsdcore.testing import check_module
+
+
+def test_the_contract():
+    check_module("previous-verb")
