@@ -108,7 +108,10 @@ def test_jobs_change_nothing(tmp_path, small):
 def test_an_interruption_ends_quietly(tmp_path, default, how):
     (path := tmp_path / "long.txt").write_text(" ".join(MONEY * 3000))
     with subprocess.Popen(
-        [*WSD, "tag", path], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        [*WSD, "tag", path],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # jobs inherit "ignore"
     ) as process:
         process.stdout.readline()
         if how == "Ctrl-C":
@@ -136,4 +139,5 @@ def test_the_page_in_a_browser(tmp_path, default):
         assert "goose%1:05:00::" in page.locator(".senses:visible").inner_text()
         page.locator(".word", has_text="herons").hover()
         assert "wading bird" in page.locator(".senses:visible").inner_text()
-    assert "&lt;script&gt;" in default.tag(text)._repr_html_()
+    notebook = default.tag(text)._repr_html_()
+    assert "&lt;" in notebook and "<script" not in notebook

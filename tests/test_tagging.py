@@ -28,7 +28,6 @@ KINDS = [
     ("The mice ate the cheese.", "mice", "mouse%1:05"),
     ("The soup was lukewarm.", "lukewarm", "lukewarm%5"),
     ("She saw a deer.", "saw", "see%2"),
-    ("He cut the plank with a rusty saw.", "saw", "saw%1:06"),
     ("Two attorneys general resigned.", "attorneys general", "attorney_general%1"),
     ("They finally gave up.", "gave up", "give_up%2"),
     ("Please turn the radio off.", "turn", "turn_off%2"),
@@ -58,6 +57,10 @@ KINDS = [
 def test_the_front_end(request, model, text, word, prefix):
     sense = sense_of(request.getfixturevalue(model), text, word)
     assert sense is None if prefix is None else sense.startswith(prefix)
+
+
+def test_the_encoder_overrules_a_far_more_frequent_lemma(default):
+    assert sense_of(default, "He cut the plank with a rusty saw.", "saw").startswith("saw%1:06")
 
 
 def test_a_surname_is_not_a_trade(default):

@@ -80,6 +80,8 @@ def test_extending_default_with_own_labels_and_wordnet_keys(default, tmp_path):
     assert senses(tmp_path / "x.db", "She loved the spring.")[-1] == ("spring", "spring%1:06:00::")
     assert default.tag("She loved the spring.")[-1].sense != "spring%1:06:00::"
     assert default.store.path.read_bytes() == before
+    others = "Geese crossed the pond."
+    assert wsdcore.load(tmp_path / "x.db").tag(others) == default.tag(others)
     wrong = write_table(tmp_path / "y.csv", [("A spring.", "spring", "dog%1:05:00::")])
     assert "row 2" in wsd("train", wrong, "--store", tmp_path / "x.db", status=1).stderr
     assert (

@@ -2,27 +2,21 @@
 
 import os
 import sqlite3
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from wsdcore import models, parallel, progress, read, tuning
-from wsdcore.document import BATCH_CHARACTERS, Document
+from wsdcore import counting, models, parallel, progress, read, tuning
+from wsdcore.document import Document
 from wsdcore.errors import WsdError
 from wsdcore.examples import Examples
-from wsdcore.frontend import analysis
-from wsdcore.modules import Module, components_of, resolve, usable
-from wsdcore.morphology import word_class
-from wsdcore.store import database, ingest, shards, writing
-from wsdcore.store.counts import Tally
+from wsdcore.modules import Module, resolve, usable
+from wsdcore.store import database, ingest, writing
 from wsdcore.store.reading import Store
 from wsdcore.tuning import Tuning
 
 Corpus = str | Path
-AGREEMENT = 0.8  # of a user's examples of a word, for it to take one part of speech's endings
 
 
 @dataclass
@@ -31,15 +25,6 @@ class Training:
     modules: Sequence[Module]
     tuning: Tuning | None
     examples: Examples | None = field(repr=False)  # all of them, if a module had to fit them
-
-
-@dataclass
-class Counted:
-    """What a worker makes of a shard."""
-
-    tallies: dict[str, Tally]
-    analyses: dict[int, bytes]
-    classes: Counter[tuple[str, str | None]]  # each own word's tags, as parts of speech
 
 
 def train(
@@ -70,16 +55,9 @@ def train(
         if not draft.wordnet:
             writing.add_irregulars(db)
         chosen = _choose(draft, asked, first)
-        new = any(module.name not in draft.settings for module in chosen)
         for module in chosen:
             writing.add_module(db, module)
-        # A few more examples must not undo what was tuned on a whole corpus.
-        kept = (
-            draft.wordnet
-            and not new
-            and (base or not corpora or (first and first.kind != "all-words"))
-        )
-        return learn(db, path, documents, chosen, tune and not kept, workers)
+        return learn(db, path, documents, chosen, tune, workers)
 
 
 def learn(
@@ -96,7 +74,7 @@ def learn(
             f"none of the {intake.foreign:,} labels is a sense key of this store's WordNet. "
             "Give labels of your own as a table or a lexical sample."
         )
-    _count(db, Store(path, db), modules, workers)
+    counting.count(db, Store(path, db), modules, workers)
     store, examples = Store(path, db), None
     if fitting := [module for module in modules if module.fits]:
         ids = [i for (i,) in store.query("SELECT id FROM documents")]
@@ -106,66 +84,6 @@ def learn(
             writing.save_fitted(db, store.settings[module.name].id, fitted)
     tuned = tuning.on_own_examples(db, store, modules, examples) if tune else None
     return Training(intake, modules, tuned, examples)
-
-
-def _count(
-    db: sqlite3.Connection,
-    store: Store,
-    modules: Sequence[Module],
-    workers: parallel.Workers | None,
-) -> None:
-    """Bring each module up to the last document."""
-    counted = dict(store.query("SELECT name, counted FROM modules"))
-    components = components_of(modules)
-    if store.query("SELECT 1 FROM senses WHERE synset_id IS NULL AND pos IS NULL LIMIT 1"):
-        components |= {"tagger"}
-    writer, classes = writing.TallyWriter(db), Counter[tuple[str, str | None]]()
-    for done in sorted({counted[module.name] for module in modules}):
-        behind = [m for m in modules if counted[m.name] == done and m.counts]
-        ids = [i for (i,) in store.query("SELECT id FROM documents WHERE id > ?", done)]
-        [(size,)] = store.query("SELECT total(length(text)) FROM documents WHERE id > ?", done)
-        work = partial(
-            count_shard, [module.name if workers else module for module in behind], components
-        )
-        results = (workers.map if workers else map)(work, shards.shards(store, ids))
-        for result in progress.track(results, "Counting", 1 + int(size) // BATCH_CHARACTERS):
-            for name, tally in result.tallies.items():
-                writer.add(store.settings[name].id, tally)
-            rows = [
-                (i, " ".join(sorted(components)), saved) for i, saved in result.analyses.items()
-            ]
-            db.executemany("INSERT OR REPLACE INTO analyses VALUES (?, ?, ?)", rows)
-            classes += result.classes
-    writer.flush()
-    db.execute("UPDATE modules SET counted = (SELECT coalesce(max(id), 0) FROM documents)")
-    _settle_parts_of_speech(db, classes)
-
-
-def count_shard(
-    modules: list[str | Module], components: frozenset[str], shard: list[shards.Labelled]
-) -> Counted:
-    targets, fresh = shards.analysed(shard, components)
-    return Counted(
-        {m.name: m.count(targets, m.observe(targets)) for m in resolve(modules) if len(targets)},
-        {i: analysis.to_bytes(doc) for i, doc in fresh.items()},
-        Counter((t.labels[0].word, word_class(t.token.tag_)) for t in targets if t.labels[0].own),
-    )
-
-
-def _settle_parts_of_speech(
-    db: sqlite3.Connection, classes: Counter[tuple[str, str | None]]
-) -> None:
-    """So that a user's noun "bank" is found in "banks", but not in "banking"."""
-    totals: dict[str, int] = defaultdict(int)
-    for (word, _), n in classes.items():
-        totals[word] += n
-    for (word, pos), n in classes.items():
-        if n >= AGREEMENT * totals[word]:
-            db.execute(
-                "UPDATE senses SET pos = ?1 WHERE word = ?2 AND synset_id IS NULL AND pos IS NULL "
-                "AND ?3 >= (SELECT sum(frequency) FROM senses WHERE word = ?2 AND rank = 0) / 2",
-                [pos, word, totals[word]],
-            )
 
 
 def _origin(path: Path, base: models.Model | None) -> Path | None:
@@ -207,13 +125,8 @@ def _uses_wordnet(document: Document) -> bool:
 
 def _choose(store: Store, asked: list[Module] | None, first: Document | None) -> list[Module]:
     if store.settings:
-        return resolve(
-            [
-                *(name for name in store.settings if name not in {m.name for m in asked or []}),
-                *(asked or []),
-            ],
-            store,
-        )
+        named = {module.name for module in asked or []}
+        return resolve([*(store.settings.keys() - named), *(asked or [])], store)
     if asked is None:
         # Fitting word by word suits a few words, and not every word of a corpus.
         all_words = first is not None and first.kind == "all-words"

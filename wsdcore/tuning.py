@@ -28,6 +28,7 @@ FREQUENT = 50  # development examples that earn a word its own smoothing value
 FOLDS = 5
 SMALL_STORE = 20_000  # labels up to which all are cross-validated, rather than a tenth held out
 MOST_HELD_OUT = 40_000
+BROAD = 500  # different words
 LEAST_WEIGHT = 0.01
 # How hard a weight is held to its starting value, in units of one example's log loss.
 PULL = 2.0
@@ -127,7 +128,8 @@ def choose(examples: Examples, folds: Sequence[Fold]) -> Tuning | None:
     targets = Targets(target for _, part, _ in parts for target in part)
     if not (targets.sizes > 1).any():
         return None
-    settings = {name: replace(setting) for name, setting in parts[0][0].settings.items()}
+    whole = parts[0][0]
+    settings = {name: replace(setting) for name, setting in whole.settings.items()}
     evidence = {
         m: np.concatenate(
             [m.evidence(part, examples.contexts(m, i), store) for store, part, i in parts]
@@ -151,7 +153,10 @@ def choose(examples: Examples, folds: Sequence[Fold]) -> Tuning | None:
         )
 
     logs = np.stack([targets.normalise(evidence[module]) for module in examples.modules])
-    weights = _weigh(targets, logs, examples.modules)
+    # A few words cannot speak for all of WordNet, so they leave its modules as they are.
+    narrow = whole.wordnet is not None and len(set(targets.words)) < BROAD
+    temperature = whole.temperature if narrow else 1
+    weights = _weigh(targets, logs / temperature, examples.modules, whole, narrow)
     for module, weight in zip(examples.modules, weights.tolist(), strict=True):
         settings[module.name].weight = weight
     combined = weights @ logs
@@ -159,7 +164,8 @@ def choose(examples: Examples, folds: Sequence[Fold]) -> Tuning | None:
     def heated(log_t: float) -> float:
         return float(_losses(targets, combined / np.exp(log_t)).sum() + PULL * log_t**2)
 
-    temperature = float(np.exp(minimize_scalar(heated, bounds=(-3, 3)).x))
+    if not narrow:
+        temperature = float(np.exp(minimize_scalar(heated, bounds=(-3, 3)).x))
     return Tuning(
         settings,
         temperature,
@@ -196,7 +202,9 @@ def _best(losses: np.ndarray) -> float:
     return float(SMOOTHINGS[losses.sum(axis=1).argmin()])
 
 
-def _weigh(targets: Targets, logs: np.ndarray, modules: Sequence[Module]) -> np.ndarray:
+def _weigh(
+    targets: Targets, logs: np.ndarray, modules: Sequence[Module], store: Store, narrow: bool
+) -> np.ndarray:
     """Weights from 0 up. With few examples they stay near those that the modules declare."""
     declared = np.array([module.trusted for module in modules])
     # Modules that declare none overlap, so they share one unit, and must earn any more.
@@ -211,13 +219,20 @@ def _weigh(targets: Targets, logs: np.ndarray, modules: Sequence[Module]) -> np.
         penalty = pull @ (weights - start) ** 2
         return _losses(targets, combined).sum() + penalty, slope + 2 * pull * (weights - start)
 
-    weights = minimize(loss, start, jac=True, bounds=[(0, None)] * len(start)).x
+    def bounds(module: Module) -> tuple[float, float | None]:
+        if not store.wordnet:
+            return 0, None
+        if not module.knows_none:
+            return LEAST_WEIGHT, None
+        # Running text needs these to judge `none`, though no example is labelled so.
+        now = store.settings[module.name].weight
+        return (now, now) if narrow else (module.weight / 2, None)
+
+    weights = minimize(loss, start, jac=True, bounds=list(map(bounds, modules))).x
+    if store.wordnet:
+        return weights
     silent = np.array([np.allclose(row, targets.spread(row[targets.firsts])) for row in logs])
-    if all(target.senses[0].own for target in targets):
-        return np.where(silent | (weights < LEAST_WEIGHT), 0, weights)  # these need not even run
-    # Running text needs the modules that know about `none`, though no example is labelled so.
-    floor = np.where([module.knows_none for module in modules], start / 2, LEAST_WEIGHT)
-    return np.maximum(weights, floor)
+    return np.where(silent | (weights < LEAST_WEIGHT), 0, weights)  # these need not even run
 
 
 def _losses(targets: Targets, logs: np.ndarray) -> np.ndarray:

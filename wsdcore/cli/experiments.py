@@ -112,7 +112,7 @@ def ablate(corpus: str, plot: Path | None, as_json: bool, **options: Any) -> Non
         (
             [
                 w.module,
-                f"{w.smoothing:.3g}" if w.smoothing else "",
+                f"{w.smoothing:.4g}" if w.smoothing else "",
                 f"{w.weight:.2f}",
                 w.alone,
                 w.without,

@@ -59,7 +59,7 @@ def _print(tuning: Tuning) -> None:
     common.print_table(
         ["module", "weight", "smoothing"],
         (
-            [name, f"{s.weight:.2f}", f"{s.smoothing:.3g}" * (name in tuning.curves)]
+            [name, f"{s.weight:.2f}", f"{s.smoothing:.4g}" * (name in tuning.curves)]
             for name, s in used
             if s.weight
         ),

@@ -64,8 +64,8 @@ def explain(
     rows = []
     for part in why.parts:
         counts = [f" ({sum(part.counts[key].values())})" * bool(part.contexts) for key in keys]
-        moves = [f"{part.moved[key]:+.2f}{n}" for key, n in zip(keys, counts, strict=True)]
-        smoothing = "" if part.smoothing is None else f"{part.smoothing:.3g}"
+        moves = [f"{part.moved[key]:+z.2f}{n}" for key, n in zip(keys, counts, strict=True)]
+        smoothing = "" if part.smoothing is None else f"{part.smoothing:.4g}"
         observed = ", ".join(part.contexts[:8]) + ", ..." * (len(part.contexts) > 8)
         rows.append([part.module, f"{part.weight:.2f}", smoothing, *moves, observed])
     numbers = [f"sense {i + 1}" for i in range(len(keys))]
