@@ -40,8 +40,7 @@ def _gain(table: Table, graph: nx.Graph, u: int, v: int) -> float:
     shared = frozenset(nx.common_neighbors(graph, u, v))
     terms = {shared | {u, v}: 1, shared: 1, shared | {u}: -1, shared | {v}: -1}
     g_squared = 2 * sum(sign * table.log_likelihood(term) for term, sign in terms.items())
-    # The tables are sparse, so only the cells that were seen count as parameters.
-    parameters = max(1, sum(sign * table.filled(term) for term, sign in terms.items()))
+    parameters = max(1, table.freedom(u, v, shared))
     return float(g_squared - parameters * np.log(len(table.rows)))
 
 

@@ -15,6 +15,7 @@ class Table:
         self._salts = np.random.default_rng(0).integers(0, 2**64, len(sizes), np.uint64) | 1
         self._marginal = cache(self._count_cells)
         self._branches = cache(self._count_branches)
+        self.log_likelihood = cache(self._log_likelihood)
 
     def count(self, variables: Variables, rows: np.ndarray) -> np.ndarray:
         """How many of the table's rows agree with each of these on the variables."""
@@ -25,13 +26,15 @@ class Table:
         """How many cells of `variables` were seen with each row's values of `given`."""
         return _look_up(*self._branches(variables, given), self._cells(given, rows))
 
-    def log_likelihood(self, variables: Variables) -> float:
+    def _log_likelihood(self, variables: Variables) -> float:
         """Of these columns under their own maximum-likelihood estimate."""
         counts = self._marginal(variables)[2]
         return float(counts @ np.log(counts / len(self.rows)))
 
-    def filled(self, variables: Variables) -> int:
-        return len(self._marginal(variables)[0])
+    def freedom(self, u: int, v: int, given: Variables) -> int:
+        """The parameters that a dependency of u and v adds, counting only values that were seen."""
+        rows, columns = (self._branches(given | {variable}, given)[1] for variable in (u, v))
+        return int((rows - 1) @ (columns - 1))
 
     def _cells(self, variables: Variables, rows: np.ndarray) -> np.ndarray:
         columns = sorted(variables)
