@@ -40,6 +40,7 @@ def evaluate(
         return cross.validate(corpus, model, modules, Path(key) if key else None, folds, log_odds)
     documents = [document for _, document in read.labelled([corpus], Path(key) if key else None)]
     tagger = models.load(model or "default", modules)
+    notes = cautions(tagger.store, documents)
     groups = list(batches(documents))
     done = tagger.each(partial(_outcomes, tagger, raw, log_odds), groups)
     outcomes = list(chain.from_iterable(progress.track(done, "Evaluating", len(groups))))
@@ -50,10 +51,10 @@ def evaluate(
     lost = [answer for answer in listed if answer.id not in scored]
     lost = lost if len(lost) < len(listed) else []  # or else it is some other corpus's key
     outcomes += [Outcome(answer.id, tuple(answer.senses), None) for answer in lost]
-    notes = note(
+    notes += note(
         [a.id for a in lost], "instances of the key are not in the corpus, and count as unanswered"
     )
-    return summarise(outcomes, cautions(tagger.store, documents) + notes)
+    return summarise(outcomes, notes)
 
 
 def cautions(store: Store, documents: Sequence[Document]) -> list[str]:

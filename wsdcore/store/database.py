@@ -24,7 +24,9 @@ def schema() -> str:
 def connect(path: Path) -> sqlite3.Connection:
     """A read-only connection to what is certainly a store of our format."""
     if not path.is_file():
-        raise WsdError(f"there is no store at {path}. Check the path, or run `wsd train`.")
+        raise WsdError(
+            f"there is no store at {path}. Check the path (named models: default, preiss)."
+        )
     with explained(path), closing(sqlite3.connect(":memory:")) as model:
         model.executescript(schema())
         uri = f"{path.resolve().as_uri()}?mode=ro"
