@@ -5,6 +5,7 @@ uv run python tests/benchmarks/own_senses.py few FOLDER    (a folder of CoarseWS
 """
 
 import csv
+import re
 import sys
 import tempfile
 import time
@@ -52,7 +53,7 @@ def few(scratch, folder):
         )
         for line, label in zip(lines, labels, strict=True):
             index, text = line.split("\t")
-            yield text, word.name, label, len(" ".join([*text.split(" ")[: int(index)], ""]))
+            yield text, word.name, label, list(re.finditer(r"\S+", text))[int(index)].start()
 
     def table(name, content):
         with (scratch / name).open("w", newline="", encoding="utf-8") as file:
