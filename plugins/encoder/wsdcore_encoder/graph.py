@@ -8,8 +8,6 @@ from onnx import TensorProto, helper, numpy_helper
 
 from wsdcore_encoder.windows import LONGEST
 
-HEADS = 12
-
 # Without VNNI, x86 adds pairs of 8-bit products in 16 bits, which full-range weights overflow.
 WEIGHT_RANGE = 63
 
@@ -57,6 +55,7 @@ class _Graph:
 
     def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
         self.weights = weights
+        self.heads = weights["encoder.relative_attention_bias.weight"].shape[1]
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
 
@@ -80,7 +79,7 @@ class _Graph:
         q = self.linear(f"{name}.attention.attn.q", queries)
         k = self.linear(f"{name}.attention.attn.k", state)
         v = self.linear(f"{name}.attention.attn.v", state)
-        mixed = self.fused("MultiHeadAttention", q, k, v, "", "", bias, num_heads=HEADS)
+        mixed = self.fused("MultiHeadAttention", q, k, v, "", "", bias, num_heads=self.heads)
         mixed = self.linear(f"{name}.attention.attn.o", mixed)
         state = self.norm(f"{name}.attention.LayerNorm", mixed, queries)
         hidden = self.fused("Gelu", self.linear(f"{name}.intermediate.dense", state))

@@ -13,7 +13,7 @@ from wsdcore_encoder.network import Network
 from wsdcore_encoder.windows import Splitter
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-LAYERS, WHOLE = 3, 12
+LAYERS, WHOLE = 4, 12
 
 
 class Layers:

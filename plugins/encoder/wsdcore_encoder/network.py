@@ -32,11 +32,15 @@ class Network:
     def states(self, windows: Sequence[Window]) -> np.ndarray:
         """Each target's mean state, in the order that the windows number them."""
         found = np.zeros((sum(len(window.targets) for window in windows), WIDTH), np.float32)
-        for window, states in zip(windows, self._threads.map(self._run, windows), strict=True):
+        passes = self._threads.map(self.run, ([window] for window in windows))
+        for window, [states] in zip(windows, passes, strict=True):
             found[window.targets] = states
         return found
 
-    def _run(self, window: Window) -> np.ndarray:
-        wanted, index = np.unique(window.positions, return_inverse=True)
-        [states] = self._session.run(None, {"ids": window.ids[None], "wanted": wanted})
-        return window.pool(states[0, index])
+    def run(self, windows: Sequence[Window]) -> list[np.ndarray]:
+        """One pass over windows of one length. For each, its targets' mean states."""
+        wanted = np.unique([place for window in windows for place in window.positions])
+        ids = np.stack([window.ids for window in windows])
+        states = np.concatenate(self._session.run(None, {"ids": ids, "wanted": wanted}), axis=2)
+        pairs = zip(windows, states, strict=True)
+        return [window.pool(own[wanted.searchsorted(window.positions)]) for window, own in pairs]

@@ -1,7 +1,10 @@
-"""The labelled targets: SemCor, WordNet's examples, and the gloss corpus's definitions."""
+"""The targets: SemCor, WordNet's examples, and the gloss corpus's definitions.
+
+Words that these leave untagged are targets too, with no labels, for the teacher to judge.
+"""
 
 import gzip
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -32,11 +35,11 @@ def from_semcor(finder: Finder) -> Iterator[Targets]:
         source = path.read_text("utf-8")
         [document] = semcor.read(path.name, [source])
         [doc] = analysis.analyse([document], ())
-        found = {(t.start, t.end, 0): t for t in marked(finder, doc, document)}
-        if path.parts[-3] != "brownv":
+        if path.parts[-3] == "brownv":
+            yield Targets(_merged(finder.running(doc), marked(finder, doc, document)))
+        else:
             [(_, _, words)] = semcor.contexts(path.name, [source])
-            found |= {(t.start, t.end, t.particle or 0): t for t in _running(finder, doc, words)}
-        yield Targets(found[place] for place in sorted(found))
+            yield Targets(_merged(marked(finder, doc, document), _running(finder, doc, words)))
 
 
 def from_examples(finder: Finder, wordnet: Any) -> Targets:
@@ -45,13 +48,10 @@ def from_examples(finder: Finder, wordnet: Any) -> Targets:
     docs = analysis.analyse([Document(name, text) for name, text in pairs], ())
     found = []
     for (name, _), doc in zip(pairs, docs, strict=True):
-        fitting = [(t, s) for t in finder.running(doc) for s in t.senses if s.synset == name]
-        if fitting:
+        running = list(finder.running(doc))
+        if fitting := [(t, s) for t in running for s in t.senses if s.synset == name]:
             target, sense = max(fitting, key=lambda pair: pair[0].multiword)
-            senses = finder.lexicon.of_lemma(sense.word, sense.pos)
-            found.append(
-                replace(target, candidates=finder.lexicon.candidates(senses), labels=(sense,))
-            )
+            found += _merged(running, [_as(finder, target, sense)])
     return Targets(found)
 
 
@@ -61,11 +61,27 @@ def from_definitions(finder: Finder) -> Targets:
         with gzip.open(data.file(f"gloss-corpus/{name}", f"{GLOSS_URL}/{name}", sha256)) as file:
             documents += map(_definition, etree.parse(file).iter("def"))
     docs = analysis.analyse(documents, ())
-    return Targets(t for pair in zip(docs, documents, strict=True) for t in marked(finder, *pair))
+    return Targets(
+        target
+        for doc, document in zip(docs, documents, strict=True)
+        for target in _merged(finder.running(doc), marked(finder, doc, document))
+    )
 
 
 def marked(finder: Finder, doc: Doc, document: Document) -> Iterator[Target]:
     return (target for target in finder.marked(doc, document) if target.labels)
+
+
+def _as(finder: Finder, target: Target, sense: Sense) -> Target:
+    """Labelled with `sense`, among the senses of that lemma and part of speech."""
+    senses = finder.lexicon.of_lemma(sense.word, sense.pos)
+    return replace(target, candidates=finder.lexicon.candidates(senses), labels=(sense,))
+
+
+def _merged(first: Iterable[Target], preferred: Iterable[Target]) -> list[Target]:
+    """One target for each place, in the text's order."""
+    found = {(t.start, t.end, t.particle or 0): t for t in (*first, *preferred)}
+    return [found[place] for place in sorted(found)]
 
 
 def _definition(element: Any) -> Document:

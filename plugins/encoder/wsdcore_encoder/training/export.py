@@ -1,6 +1,7 @@
 """From the trained model to the arrays that ship, calibrated on examples that it never saw."""
 
 import hashlib
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -8,35 +9,38 @@ from torch import Tensor
 from torch.nn import functional
 
 from wsdcore import progress
-from wsdcore_encoder.training.dataset import HELD_OUT, SEMEVAL, Arrays, Dataset
+from wsdcore_encoder.network import Network
+from wsdcore_encoder.training.dataset import DEVELOPMENT, Arrays, Dataset
 from wsdcore_encoder.training.matcher import LEXICOGRAPHER_FILES, SHARPNESS, Matcher, surprise
 from wsdcore_encoder.traits import SLOTS
+from wsdcore_encoder.windows import Window
 
 LEVELS = 31  # six bits a dimension, which costs no accuracy and compresses well
-WHITENING_FLOOR = 0.1
 
 
 @torch.no_grad()
 def arrays(
-    matcher: Matcher, dataset: Dataset, states: np.ndarray, synsets: np.ndarray, files: np.ndarray
+    matcher: Matcher,
+    dataset: Dataset,
+    network: Network,
+    windows: Sequence[Window],
+    synsets: np.ndarray,
+    files: np.ndarray,
 ) -> tuple[Arrays, float]:
     """The head's arrays, and the weight that the prior should have beside it.
 
     `synsets` and `files` are the id and the lexicographer file of each synset that has a gloss.
     """
-    matcher.eval()
-    chunks = zip(
-        torch.from_numpy(states).split(8192),
-        torch.from_numpy(dataset.arrays["hints"]).split(8192),
-        strict=True,
-    )
-    words, kinds = map(torch.cat, zip(*(matcher.words(*chunk) for chunk in chunks), strict=True))
+    held_out = np.isin(dataset.arrays["source"], [*DEVELOPMENT])
+    states = np.concatenate([network.run([w])[0] for w in windows if held_out[w.targets[0]]])
+    states = states[dataset.labelled[held_out]]
+    development = np.flatnonzero(held_out & dataset.labelled)
+    words, kinds = matcher.words(torch.from_numpy(states), dataset.batch(development)["hints"])
     # After the synsets come the lexicographer files, for every synset that has no gloss.
     rows = torch.arange(len(files) + LEXICOGRAPHER_FILES).clamp(max=len(files))
     glossed = matcher.senses(rows, torch.tensor([*files, *range(LEXICOGRAPHER_FILES)]))
-    parts = [glossed, *_centroids(dataset, words, glossed)]
+    parts = [glossed, *_centroids(dataset, glossed)]
 
-    development = np.flatnonzero(np.isin(dataset.arrays["source"], (HELD_OUT, SEMEVAL)))
     prior, mix, scale, bias = _calibrate(dataset, development, words, kinds, parts)
     vectors = SHARPNESS * torch.stack(parts, 2) @ mix
     scales = vectors.abs().amax(1) / LEVELS
@@ -67,10 +71,9 @@ def identified(trained: Arrays) -> Arrays:
     return trained | {"id": np.array(digest.hexdigest()[:16])}
 
 
-def _centroids(dataset: Dataset, words: Tensor, glossed: Tensor) -> list[Tensor]:
-    """Each synset's mean example, and its gloss's vector, both scaled by how many there were."""
-    a = dataset.arrays
-    owners = np.repeat(np.arange(len(words)), a["candidates"])
+def _centroids(dataset: Dataset, glossed: Tensor) -> list[Tensor]:
+    """The teacher's mean example of each synset, and its gloss, both scaled by the count."""
+    a, owners = dataset.arrays, dataset.owners
     clear = np.add.reduceat(a["right"].astype(int), dataset.firsts) < 3
     used = (
         a["right"]
@@ -78,7 +81,9 @@ def _centroids(dataset: Dataset, words: Tensor, glossed: Tensor) -> list[Tensor]
         & (a["row"] < len(glossed) - LEXICOGRAPHER_FILES)
     )
     rows = torch.from_numpy(a["row"][used])
-    sums = torch.zeros_like(glossed).index_add(0, rows, words[owners[used]])
+    sums = torch.zeros_like(glossed).index_add(
+        0, rows, torch.from_numpy(a["vector"][owners[used]]).float()
+    )
     n = torch.bincount(rows, minlength=len(glossed))[:, None]
     return [functional.normalize(sums) * n / (n + 2), glossed * n / (n + 2)]
 
@@ -87,16 +92,16 @@ def _calibrate(
     dataset: Dataset, targets: np.ndarray, words: Tensor, kinds: Tensor, parts: list[Tensor]
 ) -> tuple[float, Tensor, Tensor, Tensor]:
     """The prior's weight, each part's, and the readings' scale and bias, by least log loss."""
-    b = {name: torch.from_numpy(array) for name, array in dataset.batch(targets).items()}
+    b = dataset.batch(targets)
     last = len(parts[0]) - LEXICOGRAPHER_FILES
     rows = torch.where(b["row"] < last, b["row"], last + b["file"])
     has_vector = b["real"] & (b["sense"] != 0)
     matches = torch.zeros(*rows.shape, len(parts))
-    asked = SHARPNESS * words[targets][has_vector.nonzero()[:, 0]]
+    asked = SHARPNESS * words[has_vector.nonzero()[:, 0]]
     matches[has_vector] = torch.stack(
         [(asked * part[rows[has_vector]]).sum(1) for part in parts], 1
     )
-    readings = kinds[targets].gather(1, b["slot"])
+    readings = kinds.gather(1, b["slot"])
     running = (b["real"] & (b["sense"] == 0)).any(1)
     prior, scale = torch.tensor(0.6), torch.tensor(1.0)
     mix, bias = torch.eye(len(parts))[0].clone(), torch.zeros(SLOTS)
@@ -115,7 +120,7 @@ def _calibrate(
         return total
 
     optimiser.step(loss)
-    for name, source in {"held-out SemCor": HELD_OUT, "SemEval-2007": SEMEVAL}.items():
+    for source, name in DEVELOPMENT.items():
         scored = torch.from_numpy(dataset.arrays["source"][targets] == source)
         scored &= (b["right"] & has_vector).any(1) & (b["right"].sum(1) < 3)
         best = (

@@ -1,67 +1,56 @@
 """The sense side's input: each synset's lemmas and definition, read by the whole base model."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from scipy.sparse import csr_array
 
-from wsdcore_encoder import graph
-from wsdcore_encoder.training.transformer import Transformer
+from wsdcore import wordnet
+from wsdcore_encoder.training import frozen
+from wsdcore_encoder.windows import LONGEST, Window
 
-LAYERS = (3, 6, 9, 12)
+LAYERS = (6, 9, 12)
 RELATED = (
     *("similar_tos", "also_sees", "verb_groups", "topic_domains", "entailments", "causes"),
     *("part_holonyms", "member_holonyms", "substance_holonyms", "part_meronyms"),
 )
 
 
-def contested(wordnet: Any) -> list[Any]:
+def arrays(tokenizer: Any, weights: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    synsets = contested(wordnet.reader())
+    return {
+        "names": np.array([synset.name() for synset in synsets]),
+        "features": features(synsets, encode(synsets, tokenizer, weights)),
+    }
+
+
+def contested(reader: Any) -> list[Any]:
     """The synsets that ever compete for a word, and their hypernyms. No other needs a vector."""
     found = set()
-    for lemma in wordnet.all_lemma_names():
-        if len(synsets := set(wordnet.synsets(lemma))) > 1:
+    for lemma in reader.all_lemma_names():
+        if len(synsets := set(reader.synsets(lemma))) > 1:
             found |= synsets
     found |= {up for synset in found for up in synset.hypernyms() + synset.instance_hypernyms()}
     return sorted(found)
 
 
 def encode(synsets: Sequence[Any], tokenizer: Any, weights: Mapping[str, np.ndarray]) -> np.ndarray:
-    """Mean states, shaped (synset, layer, lemmas or definition, 768)."""
+    """Mean states, shaped (synset, lemmas or definition, the layers side by side)."""
     lemmas = [", ".join(synset.lemma_names()).replace("_", " ") for synset in synsets]
     texts = [f"{names}: {s.definition()}" for names, s in zip(lemmas, synsets, strict=True)]
-    windows = [np.array(found.ids[: graph.LONGEST]) for found in tokenizer.encode_batch(texts)]
-    colons = [len(found.ids) - 1 for found in tokenizer.encode_batch(lemmas)]
-
-    peaks = Transformer(weights, LAYERS[-1]).adapter(windows[::800])
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(graph.build({**weights, **peaks}, LAYERS), options)
-    pooled = np.zeros((len(synsets), len(LAYERS), 2, 768), np.float16)
-
-    def run(rows: list[int]) -> None:
-        ids = np.stack([windows[row] for row in rows])
-        states = np.stack(session.run(None, {"ids": ids, "wanted": np.arange(ids.shape[1])}), 1)
-        for row, state in zip(rows, states, strict=True):
-            pooled[row, :, 0] = state[:, 1 : colons[row]].mean(axis=1)
-            pooled[row, :, 1] = state[:, colons[row] + 1 : -1].mean(axis=1)
-
-    by_length = defaultdict(list)
-    for row, window in enumerate(windows):
-        by_length[len(window)].append(row)
-    batches = [rows[i : i + 5] for rows in by_length.values() for i in range(0, len(rows), 5)]
-    with ThreadPoolExecutor(2) as pool:
-        list(pool.map(run, batches))
-    return pooled
+    windows = []
+    for whole, start in zip(*map(tokenizer.encode_batch, (texts, lemmas)), strict=True):
+        ids, colon = np.array(whole.ids[:LONGEST]), len(start.ids) - 1
+        parts = range(1, colon), range(colon + 1, len(ids) - 1)
+        windows.append(Window(ids, [], [*parts[0], *parts[1]], [*map(len, parts)]))
+    return frozen.states(weights, LAYERS, windows).reshape(len(synsets), 2, -1)
 
 
 def features(synsets: Sequence[Any], pooled: np.ndarray) -> np.ndarray:
     """Each synset's own gloss beside those of its neighbours, and a last row of zeros."""
-    lemmas = _components(pooled[:, 1:, 0].reshape(len(pooled), -1), 512)
-    definitions = _components(pooled[:, 1:, 1].reshape(len(pooled), -1), 640)
+    lemmas = _components(pooled[:, 0], 512)
+    definitions = _components(pooled[:, 1], 640)
     brief = np.hstack([lemmas[:, -64:], definitions[:, -192:]])
     rows = {synset: row for row, synset in enumerate(synsets)}
     blocks = [lemmas, definitions]
