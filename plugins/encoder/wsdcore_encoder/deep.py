@@ -1,7 +1,7 @@
 """`encoder-deep`: all twelve layers, for a user's own senses alone.
 
-It is over three times the work of `encoder`, which a few words can afford, and its last layer knows a
-sentence's topic, which is what a handful of examples most needs.
+It is over three times the work of `encoder`, which a few words can afford, and its last layer
+knows a sentence's topic, which is what a handful of examples most needs.
 """
 
 from collections.abc import Sequence
