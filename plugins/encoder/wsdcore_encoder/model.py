@@ -19,7 +19,7 @@ LAYERS, WHOLE = 4, 12
 class Layers:
     """The base model's first layers, with the arrays under `prefix` in the weights applied."""
 
-    def __init__(self, prefix: str, layers: int) -> None:
+    def __init__(self, prefix: str, layers: int, by_paragraph: bool = False) -> None:
         with np.load(WEIGHTS) as trained:
             self.id = str(trained["id"])
             names = {
@@ -28,7 +28,7 @@ class Layers:
             folder = base.prepared(
                 f"{self.id}-{layers}", layers, lambda: {k: trained[v] for k, v in names.items()}
             )
-        self._splitter = Splitter(folder / "tokenizer.json")
+        self._splitter = Splitter(folder / "tokenizer.json", by_paragraph)
         self._network = Network(folder / "model.onnx")
 
     def states(self, targets: Targets) -> np.ndarray:
@@ -47,7 +47,8 @@ class Trained(Layers):
 
 class Whole(Layers):
     def __init__(self) -> None:
-        super().__init__("whole", WHOLE)
+        # Its last layer reads the topic, and another paragraph's would swamp the word's own.
+        super().__init__("whole", WHOLE, by_paragraph=True)
 
 
 Kind = TypeVar("Kind", Trained, Whole)

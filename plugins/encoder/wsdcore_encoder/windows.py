@@ -31,7 +31,8 @@ class Window:
 
 
 class Splitter:
-    def __init__(self, tokenizer: Path) -> None:
+    def __init__(self, tokenizer: Path, by_paragraph: bool = False) -> None:
+        self.by_paragraph = by_paragraph
         self.tokenizer = Tokenizer.from_file(str(tokenizer))
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
@@ -44,7 +45,8 @@ class Splitter:
             subwords = [self._subwords(token.text) for token in doc]
             starts = np.cumsum([0, *map(len, subwords)])
             ids = np.array([i for token in subwords for i in token])
-            cuts = _cuts(doc, starts)
+            breaks = [token.i for token in doc if token.is_space] if self.by_paragraph else []
+            cuts = _cuts(doc, starts, set(starts[breaks].tolist()))
             edges = starts.tolist()
             owners = np.searchsorted(cuts, starts[[targets[i].start for i in indices]], "right")
             windows: dict[int, Window] = {}
@@ -71,12 +73,12 @@ class Splitter:
         return ids[: TOKEN_SUBWORDS if any(map(str.isalpha, token)) else 1] or [UNKNOWN]
 
 
-def _cuts(doc: Doc, starts: np.ndarray) -> list[int]:
-    """Where the windows begin and end, in subwords."""
+def _cuts(doc: Doc, starts: np.ndarray, breaks: set[int]) -> list[int]:
+    """Where the windows begin and end, in subwords. A sentence at a break begins one."""
     ends = [*starts[np.flatnonzero(doc.to_array("SENT_START") == 1)].tolist(), int(starts[-1])]
     cuts, last = [0], 0
     for end in ends:
-        if end - cuts[-1] > USUAL and last > cuts[-1]:
+        if (end - cuts[-1] > USUAL or last in breaks) and last > cuts[-1]:
             cuts.append(last)
         if end - cuts[-1] > LONGEST - 2:
             parts = -(-(end - cuts[-1]) // (LONGEST - 2 - TOKEN_SUBWORDS))
